@@ -1,0 +1,135 @@
+// Package reports holds the result of a run, and renders it as terminal text,
+// JUnit and JSON. It knows nothing of how a result was obtained.
+package reports
+
+import "time"
+
+// Format is the version of the JSON form of a Report.
+const Format = 1
+
+// Report is the result of one invocation.
+type Report struct {
+	Format  int       `json:"format"`
+	Seed    int64     `json:"seed"`
+	Started time.Time `json:"started"`
+	Runs    []Run     `json:"runs"`
+}
+
+// Run is one receiver judged against one contract.
+type Run struct {
+	// Contract is empty if an error came before one was chosen.
+	Contract string  `json:"contract"`
+	Target   string  `json:"target"`
+	Verdict  Verdict `json:"verdict"`
+	// Error says why there is no verdict.
+	Error string `json:"error,omitempty"`
+	// Notes are things to know about the run, such as the use of a test secret.
+	Notes   []string `json:"notes,omitempty"`
+	Seconds float64  `json:"seconds"`
+	// LagSeconds is the longest time seen from an acknowledgement to its effect.
+	LagSeconds float64 `json:"lag_seconds,omitempty"`
+	Checks     []Check `json:"checks"`
+}
+
+// Verdict sums up a run.
+type Verdict string
+
+// The verdicts. Partial means that nothing failed, but some checks did not run.
+const (
+	VerdictPass    Verdict = "pass"
+	VerdictPartial Verdict = "partial"
+	VerdictFail    Verdict = "fail"
+	VerdictError   Verdict = "error"
+)
+
+// Level is how much a check matters to a contract.
+type Level string
+
+// A broken Must fails, and a broken Should warns.
+const (
+	Must   Level = "must"
+	Should Level = "should"
+)
+
+// Status is the outcome of one check.
+type Status string
+
+// The statuses. Skip could not be tested; NotApplicable has no meaning under the contract.
+const (
+	Pass          Status = "pass"
+	Fail          Status = "fail"
+	Warn          Status = "warn"
+	Skip          Status = "skip"
+	NotApplicable Status = "n/a"
+)
+
+// Check is the result of one check. Its id is "family.name".
+type Check struct {
+	ID     string `json:"id"`
+	Level  Level  `json:"level"`
+	Status Status `json:"status"`
+	// Detail says what was seen, or why nothing was.
+	Detail  string  `json:"detail"`
+	Seconds float64 `json:"seconds"`
+	// Excluded marks a skip that the user asked for.
+	Excluded bool `json:"excluded,omitempty"`
+	// Unlock is the flag that would let a skipped check run.
+	Unlock string `json:"unlock,omitempty"`
+	// Lesson is set for a fail or a warn.
+	Lesson *Lesson `json:"lesson,omitempty"`
+}
+
+// Lesson is what a failure teaches.
+type Lesson struct {
+	Sends string `json:"sends"`
+	Holds string `json:"holds"`
+	// Clause is the provider's rule.
+	Clause string `json:"clause,omitempty"`
+	// Next is what the provider would have done next.
+	Next   string `json:"next,omitempty"`
+	Advice string `json:"advice"`
+	// Rerun is a shell command that runs this check again.
+	Rerun string `json:"rerun,omitempty"`
+	// Trials holds the first few that went wrong.
+	Trials []Trial `json:"trials,omitempty"`
+}
+
+// Trial is the history of one resource.
+type Trial struct {
+	Label     string     `json:"label"`
+	Resource  string     `json:"resource,omitempty"`
+	Exchanges []Exchange `json:"exchanges"`
+	// Observed and Expected are absent without an observer.
+	Observed *Observation `json:"observed,omitempty"`
+	Expected *Observation `json:"expected,omitempty"`
+}
+
+// Observation is what the receiver did about one resource. Either part may be unknown.
+type Observation struct {
+	Effects *int    `json:"effects,omitempty"`
+	State   *string `json:"state,omitempty"`
+}
+
+// Exchange is one request and its answer. Bodies are excerpts.
+type Exchange struct {
+	// Label says what this request is: "attempt 2 of invoice.paid".
+	Label string `json:"label"`
+	// AtSeconds is the virtual time since the trial's first request.
+	AtSeconds      float64  `json:"at_seconds"`
+	Method         string   `json:"method"`
+	URL            string   `json:"url"`
+	RequestHeaders []Header `json:"request_headers,omitempty"`
+	RequestBody    string   `json:"request_body,omitempty"`
+	// Status is 0 where there was no answer, and Failure then says why.
+	Status          int      `json:"status,omitempty"`
+	Failure         string   `json:"failure,omitempty"`
+	ResponseHeaders []Header `json:"response_headers,omitempty"`
+	ResponseBody    string   `json:"response_body,omitempty"`
+	LatencySeconds  float64  `json:"latency_seconds"`
+}
+
+// Header is one HTTP header.
+type Header struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}

@@ -1,0 +1,44 @@
+package wire
+
+import (
+	"slices"
+	"strings"
+)
+
+// Header is one header line, spelled as it is sent.
+type Header struct{ Name, Value string }
+
+// Headers are header lines in the order in which they are sent. Names match in any case.
+type Headers []Header
+
+// Get returns the first value of a name, or "".
+func (h Headers) Get(name string) string {
+	if i := h.index(name); i >= 0 {
+		return h[i].Value
+	}
+	return ""
+}
+
+// Set gives a name one value. A name already there keeps its place and spelling.
+// Other slices that share h's array are left as they were.
+func (h *Headers) Set(name, value string) {
+	i := h.index(name)
+	if i < 0 {
+		*h = append(slices.Clip(*h), Header{name, value})
+		return
+	}
+	name = (*h)[i].Name
+	h.Del(name)
+	*h = slices.Insert(*h, i, Header{name, value})
+}
+
+// Del removes every line of a name. Other slices that share h's array are left as they were.
+func (h *Headers) Del(name string) {
+	*h = slices.DeleteFunc(slices.Clone(*h), named(name))
+}
+
+func (h Headers) index(name string) int { return slices.IndexFunc(h, named(name)) }
+
+func named(name string) func(Header) bool {
+	return func(h Header) bool { return strings.EqualFold(h.Name, name) }
+}

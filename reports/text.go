@@ -1,0 +1,222 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// WriteText writes a report for a terminal: each run's checks, the lessons with
+// the failures last, and a summary. Of several runs, passes are only counted.
+func WriteText(w io.Writer, report Report, style Style) error {
+	p := &page{style: style}
+	runs := report.shownRuns()
+	judged := slices.DeleteFunc(slices.Clone(runs), func(run Run) bool { return !run.judged() })
+	several := len(runs) > 1
+	for _, run := range judged {
+		p.run(&run, several)
+	}
+	p.lessons(judged, Warn, several)
+	p.lessons(judged, Fail, several)
+	p.gap()
+	p.summary(runs)
+	p.unlockHint(judged)
+	return p.writeTo(w)
+}
+
+var statusLabels = map[Status]label{
+	Pass:          {"pass", green, 4},
+	Fail:          {"FAIL", red, 4},
+	Warn:          {"warn", yellow, 4},
+	Skip:          {"skip", faint, 4},
+	NotApplicable: {"n/a", faint, 4},
+}
+
+func (p *page) run(run *Run, compact bool) {
+	p.gap()
+	p.entry(0, run.Target, label{text: run.Contract, ink: bold})
+	for _, note := range run.Notes {
+		p.entry(2, prose(note), label{text: "note", ink: faint})
+	}
+	if compact {
+		p.compactChecks(run)
+	} else {
+		p.allChecks(run)
+	}
+}
+
+func (p *page) allChecks(run *Run) {
+	folded := slices.DeleteFunc(groupBy(run.having(Skip), detailOf), func(g group) bool { return len(g.checks) == 1 })
+	listed := slices.DeleteFunc(slices.Clone(run.Checks), func(c Check) bool {
+		return c.Status == NotApplicable ||
+			c.Status == Skip && slices.ContainsFunc(folded, func(g group) bool { return g.key == c.Detail })
+	})
+	idColumns := widestID(listed)
+	for _, family := range groupBy(listed, familyOf) {
+		p.gap()
+		p.entry(0, "", label{text: family.key, ink: bold})
+		for _, check := range family.checks {
+			p.check(check, idColumns)
+		}
+	}
+	p.gap()
+	for _, skips := range folded {
+		p.entry(2, ids(skips.checks)+": "+prose(skips.key), statusLabels[Skip])
+	}
+	if checks := run.having(NotApplicable); len(checks) > 0 {
+		p.entry(2, ids(checks), statusLabels[NotApplicable])
+	}
+}
+
+func (p *page) compactChecks(run *Run) {
+	var passes []string
+	for _, family := range groupBy(run.having(Pass), familyOf) {
+		passes = append(passes, fmt.Sprintf("%d %s", len(family.checks), family.key))
+	}
+	if len(passes) > 0 {
+		p.entry(2, strings.Join(passes, ", "), statusLabels[Pass])
+	}
+	for _, skips := range groupBy(run.having(Skip), detailOf) {
+		which := ids(skips.checks)
+		if len(skips.checks) > 3 {
+			which = counted(len(skips.checks), "check")
+		}
+		p.entry(2, which+": "+prose(skips.key), statusLabels[Skip])
+	}
+	broken := append(run.having(Warn), run.having(Fail)...)
+	for _, check := range broken {
+		p.check(check, widestID(broken))
+	}
+}
+
+func (p *page) check(check Check, idColumns int) {
+	p.entry(2, prose(check.Detail), statusLabels[check.Status], label{text: check.ID, columns: idColumns})
+}
+
+// lessons gives the lesson of each check with that status once, from the first run that has it.
+func (p *page) lessons(runs []Run, status Status, several bool) {
+	var checks []Check
+	contracts := map[string][]string{}
+	for _, run := range runs {
+		for _, check := range run.having(status) {
+			if contracts[check.ID] == nil {
+				checks = append(checks, check)
+			}
+			contracts[check.ID] = append(contracts[check.ID], run.Contract)
+		}
+	}
+	for _, check := range checks {
+		under := ""
+		if names := contracts[check.ID]; len(names) > 1 {
+			under = fmt.Sprintf("under %s (also %s)", names[0], strings.Join(names[1:], ", "))
+		} else if several {
+			under = "under " + names[0]
+		}
+		p.gap()
+		p.lesson(check, under)
+	}
+}
+
+var verdictInks = map[Verdict]ink{VerdictPass: green, VerdictPartial: yellow, VerdictFail: red}
+
+func (p *page) summary(runs []Run) {
+	var verdictColumns, contractColumns int
+	for _, run := range runs {
+		verdictColumns = max(verdictColumns, len(run.Verdict))
+		contractColumns = max(contractColumns, columns(run.Contract))
+	}
+	for _, run := range runs {
+		contract := label{text: run.Contract, columns: contractColumns}
+		switch {
+		case run.judged():
+			p.entry(0, tally(&run), label{strings.ToUpper(string(run.Verdict)), verdictInks[run.Verdict], verdictColumns}, contract)
+		case len(runs) > 1:
+			p.entry(0, prose(run.whyNoVerdict()), label{"ERROR", red, verdictColumns}, contract)
+		default:
+			p.entry(0, prose(run.whyNoVerdict()), label{text: "ERROR", ink: red})
+		}
+	}
+}
+
+func tally(run *Run) string {
+	parts := []string{fmt.Sprintf("%d passed", run.count(Pass))}
+	for _, kind := range []struct {
+		status Status
+		word   string
+	}{{Fail, "failed"}, {Warn, "warned"}, {Skip, "skipped"}, {NotApplicable, "n/a"}} {
+		if n := run.count(kind.status); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, kind.word))
+		}
+	}
+	return strings.Join(parts, ", ") + " in " + duration(run.Seconds)
+}
+
+// unlockHint names the one flag that would let the most skipped checks run.
+func (p *page) unlockHint(runs []Run) {
+	var locked []Check
+	for _, run := range runs {
+		for _, check := range run.having(Skip) {
+			if check.Unlock != "" && !check.Excluded {
+				locked = append(locked, check)
+			}
+		}
+	}
+	if len(locked) == 0 {
+		return
+	}
+	flags := groupBy(locked, func(c Check) string { return c.Unlock })
+	best := slices.MaxFunc(flags, func(a, b group) int { return len(a.checks) - len(b.checks) })
+	p.entry(0, fmt.Sprintf("Add %s to run %s.", best.key, counted(len(best.checks), "more check")))
+}
+
+type group struct {
+	key    string
+	checks []Check
+}
+
+// groupBy keeps the order in which keys first appear.
+func groupBy(checks []Check, keyOf func(Check) string) []group {
+	var groups []group
+	places := map[string]int{}
+	for _, check := range checks {
+		key := keyOf(check)
+		if _, seen := places[key]; !seen {
+			places[key] = len(groups)
+			groups = append(groups, group{key: key})
+		}
+		g := &groups[places[key]]
+		g.checks = append(g.checks, check)
+	}
+	return groups
+}
+
+func familyOf(c Check) string {
+	family, _, _ := strings.Cut(c.ID, ".")
+	return family
+}
+
+func detailOf(c Check) string { return c.Detail }
+
+func ids(checks []Check) string {
+	names := make([]string, len(checks))
+	for i, check := range checks {
+		names[i] = check.ID
+	}
+	return strings.Join(names, ", ")
+}
+
+func widestID(checks []Check) int {
+	widest := 0
+	for _, check := range checks {
+		widest = max(widest, columns(check.ID))
+	}
+	return widest
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

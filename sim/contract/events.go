@@ -1,0 +1,38 @@
+package contract
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hookassay/hookassay/sim/yamlfile"
+)
+
+// Type is the event's name without its suffix.
+func (e Event) Type() string {
+	eventType, _, _ := strings.Cut(e.Name, "/")
+	return eventType
+}
+
+// Event finds an entry of the catalogue by its full name or its type. A type
+// with several entries gives the default event if that is one, else the first.
+func (c *Contract) Event(name string) (Event, error) {
+	for _, matches := range []func(Event) bool{
+		func(e Event) bool { return e.Name == name },
+		func(e Event) bool { return e.Name == c.DefaultEvent && e.Type() == name },
+		func(e Event) bool { return e.Type() == name },
+	} {
+		if i := slices.IndexFunc(c.Events, matches); i >= 0 {
+			return c.Events[i], nil
+		}
+	}
+	return Event{}, fmt.Errorf("%s has no event %q; %s", c.Title, name, yamlfile.Suggest(name, c.eventNames()))
+}
+
+func (c *Contract) eventNames() []string {
+	names := make([]string, len(c.Events))
+	for i, event := range c.Events {
+		names[i] = event.Name
+	}
+	return names
+}

@@ -1,0 +1,86 @@
+package contract
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// Outcome is what a provider makes of an answer.
+type Outcome string
+
+// The outcomes of an attempt.
+const (
+	// Succeeded settles the delivery.
+	Succeeded Outcome = "succeeded"
+	// Retried goes on down the ladder.
+	Retried Outcome = "retried"
+	// Permanent ends the delivery.
+	Permanent Outcome = "permanent"
+	// Disables ends the delivery and disables the endpoint.
+	Disables Outcome = "disables"
+)
+
+var statusPattern = regexp.MustCompile(`^[1-5]([0-9][0-9]|xx)$`)
+
+// statusList is one list of Statuses, with its key in the file.
+type statusList struct {
+	key      string
+	outcome  Outcome
+	patterns *[]string
+}
+
+func (s *Statuses) lists() []statusList {
+	return []statusList{
+		{"success", Succeeded, &s.Success},
+		{"retry", Retried, &s.Retry},
+		{"permanent", Permanent, &s.Permanent},
+		{"disable", Disables, &s.Disable},
+	}
+}
+
+func classOf(pattern string) string { return pattern[:1] + "xx" }
+
+// match returns the list that decides a status or class, and the pattern by
+// which it does.
+func (s *Statuses) match(status string) (statusList, string) {
+	for _, pattern := range []string{status, classOf(status)} {
+		for _, list := range s.lists() {
+			if slices.Contains(*list.patterns, pattern) {
+				return list, pattern
+			}
+		}
+	}
+	return statusList{"retry", Retried, &s.Retry}, classOf(status)
+}
+
+// Outcome sorts an answer by its status. Status 0, for no answer, is Retried.
+func (c *Contract) Outcome(status int) Outcome {
+	if status < 100 || status > 599 {
+		return Retried
+	}
+	list, _ := c.Statuses.match(strconv.Itoa(status))
+	return list.outcome
+}
+
+// OutcomeMark says how the Outcome of a status is known.
+func (c *Contract) OutcomeMark(status int) Mark { return c.statusMark(strconv.Itoa(status)) }
+
+// statusMark prefers a mark on the pattern, "statuses.3xx", to that of its list.
+func (c *Contract) statusMark(status string) Mark {
+	list, pattern := c.Statuses.match(status)
+	if mark, marked := c.Provenance.exactly("statuses." + pattern); marked {
+		return mark
+	}
+	return c.Mark("statuses." + list.key)
+}
+
+// Span is the sum of the waits: the ladder's length without jitter or grid.
+func (r Retries) Span() time.Duration {
+	var span time.Duration
+	for _, wait := range r.Waits {
+		span += wait
+	}
+	return span
+}

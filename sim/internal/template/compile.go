@@ -1,0 +1,185 @@
+package template
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/hookassay/hookassay/sim/contract"
+	"github.com/hookassay/hookassay/sim/yamlfile"
+)
+
+// maxPlaceholders bounds one template, counting those behind its computed
+// values, which could otherwise multiply without end.
+const maxPlaceholders = 10_000
+
+// Language is the placeholders of one contract.
+type Language struct {
+	// Variables are taken as they are: a placeholder inside one is only text.
+	Variables map[string]contract.JSON
+	Computed  map[string]contract.Computed
+	Escaping  Escaping
+}
+
+// Text compiles a plain template that may use the allowed names, as well as
+// variables, computed values and generators.
+func (l Language) Text(source string, allowed ...Name) (*Template, error) {
+	return (&compiler{Language: l, allowed: allowed}).plain(source)
+}
+
+type compiler struct {
+	Language
+	allowed []Name
+	// computing lists the computed values that are being compiled.
+	computing    []string
+	placeholders int
+}
+
+// builder collects the parts of a template.
+type builder struct {
+	parts   []part
+	literal []byte
+}
+
+func (b *builder) write(text string) { b.literal = append(b.literal, text...) }
+
+func (b *builder) add(p *placeholder) {
+	b.parts = append(b.parts, part{b.literal, p})
+	b.literal = nil
+}
+
+func (b *builder) template() *Template {
+	return &Template{parts: append(b.parts, part{literal: b.literal})}
+}
+
+func (c *compiler) plain(source string) (*Template, error) {
+	var b builder
+	if err := c.interpolate(&b, source, inText); err != nil {
+		return nil, err
+	}
+	return b.template(), nil
+}
+
+// interpolate adds text that has placeholders among it.
+func (c *compiler) interpolate(b *builder, source string, at place) error {
+	for {
+		literal, rest, opened := strings.Cut(source, "{{")
+		if at == inText {
+			b.write(literal)
+		} else {
+			b.literal = c.Escaping.appendEscaped(b.literal, literal)
+		}
+		if !opened {
+			return nil
+		}
+		inside, after, closed := strings.Cut(rest, "}}")
+		if !closed {
+			return errors.New(`a "{{" has no "}}" to close it`)
+		}
+		if err := c.placeholder(b, inside, at); err != nil {
+			return err
+		}
+		source = after
+	}
+}
+
+// placeholder adds what stands between one pair of braces.
+func (c *compiler) placeholder(b *builder, inside string, at place) error {
+	if c.placeholders++; c.placeholders > maxPlaceholders {
+		return fmt.Errorf("a template may hold at most %d placeholders", maxPlaceholders)
+	}
+	p, err := c.pipeline(strings.Split(inside, "|"))
+	if err != nil {
+		return fmt.Errorf("in %q, %w", "{{"+inside+"}}", err)
+	}
+	p.place, p.escaping = at, c.Escaping
+	b.add(p)
+	return nil
+}
+
+func (c *compiler) pipeline(words []string) (*placeholder, error) {
+	p, err := c.origin(strings.TrimSpace(words[0]))
+	if err != nil {
+		return nil, err
+	}
+	for _, word := range words[1:] {
+		apply, output, err := parseFilter(strings.TrimSpace(word), p.kind)
+		if err != nil {
+			return nil, err
+		}
+		p.filters, p.kind = append(p.filters, apply), output
+	}
+	if p.kind == timeKind {
+		return nil, errUnformattedTime
+	}
+	return p, nil
+}
+
+// origin resolves the first word of a placeholder.
+func (c *compiler) origin(word string) (*placeholder, error) {
+	if k, builtIn := kinds[Name(word)]; builtIn {
+		if !slices.Contains(c.allowed, Name(word)) {
+			return nil, fmt.Errorf("%s has no value in this part of a contract", word)
+		}
+		return &placeholder{name: Name(word), kind: k}, nil
+	}
+	if raw, ok := c.Variables[word]; ok {
+		return variable(word, string(raw))
+	}
+	if computed, ok := c.Computed[word]; ok {
+		return c.computed(word, computed)
+	}
+	if word == "data" {
+		return nil, errors.New("data can only be a whole value in the envelope")
+	}
+	generate, err := parseGenerator(word)
+	if err != nil {
+		return nil, err
+	}
+	if generate != nil {
+		return &placeholder{filters: []filter{generate.fresh}}, nil
+	}
+	known := slices.Concat(slices.Sorted(maps.Keys(c.Variables)), slices.Sorted(maps.Keys(c.Computed)), generatorNames)
+	for _, name := range c.allowed {
+		known = append(known, string(name))
+	}
+	return nil, unknown("name", word, known)
+}
+
+func variable(name, raw string) (*placeholder, error) {
+	if !gjson.Valid(raw) {
+		return nil, fmt.Errorf("the variable %s is not JSON", name)
+	}
+	if parsed := gjson.Parse(raw); parsed.Type == gjson.String {
+		return &placeholder{constant: &value{text: parsed.Str}}, nil
+	}
+	return &placeholder{constant: &value{text: raw}, kind: jsonKind}, nil
+}
+
+func (c *compiler) computed(name string, computed contract.Computed) (*placeholder, error) {
+	if slices.Contains(c.computing, name) {
+		return nil, fmt.Errorf("%s is computed from itself", name)
+	}
+	sum, ok := hashes[computed.Hash]
+	if !ok {
+		return nil, unknown("hash", computed.Hash, slices.Sorted(maps.Keys(hashes)))
+	}
+	c.computing = append(c.computing, name)
+	of, err := c.plain(computed.Of)
+	c.computing = c.computing[:len(c.computing)-1]
+	if err != nil {
+		return nil, err
+	}
+	return &placeholder{hash: &hashed{sum, of}}, nil
+}
+
+func unknown(what, word string, known []string) error {
+	if nearest, ok := yamlfile.Nearest(word, known); ok {
+		return fmt.Errorf("there is no %s %q; did you mean %q?", what, word, nearest)
+	}
+	return fmt.Errorf("there is no %s %q; use one of %s", what, word, strings.Join(known, ", "))
+}

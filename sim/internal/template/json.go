@@ -1,0 +1,162 @@
+package template
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/hookassay/hookassay/sim/contract"
+)
+
+// spreadKey is the key under which an envelope spreads the data's own keys.
+const spreadKey = "..."
+
+// JSON compiles a document whose strings may hold placeholders. It renders as
+// compact JSON, with keys in their order and numbers as they were spelled.
+func (l Language) JSON(source contract.JSON, allowed ...Name) (*Template, error) {
+	return l.document(source, nil, allowed)
+}
+
+// Envelope is JSON for a document that wraps data at "{{data}}". Empty data
+// stands for an object with no keys.
+func (l Language) Envelope(source, data contract.JSON, allowed ...Name) (*Template, error) {
+	if data == "" {
+		data = "{}"
+	}
+	parsed, err := parseJSON(data)
+	if err != nil {
+		return nil, err
+	}
+	return l.document(source, &parsed, allowed)
+}
+
+func (l Language) document(source contract.JSON, data *gjson.Result, allowed []Name) (*Template, error) {
+	parsed, err := parseJSON(source)
+	if err != nil {
+		return nil, err
+	}
+	var b builder
+	if err := (&compiler{Language: l, allowed: allowed}).node(&b, parsed, data); err != nil {
+		return nil, err
+	}
+	return b.template(), nil
+}
+
+func parseJSON(source contract.JSON) (gjson.Result, error) {
+	if !json.Valid([]byte(source)) {
+		return gjson.Result{}, errors.New("the value is not JSON")
+	}
+	return gjson.Parse(string(source)), nil
+}
+
+// node adds one JSON value. Outside an envelope, data is nil.
+func (c *compiler) node(b *builder, node gjson.Result, data *gjson.Result) error {
+	switch {
+	case data != nil && isData(node):
+		return c.node(b, *data, nil)
+	case node.IsObject():
+		b.write("{")
+		defer b.write("}")
+		return c.members(b, node, data, map[string]bool{})
+	case node.IsArray():
+		b.write("[")
+		defer b.write("]")
+		for i, item := range node.Array() {
+			if i > 0 {
+				b.write(",")
+			}
+			if err := c.node(b, item, data); err != nil {
+				return err
+			}
+		}
+		return nil
+	case node.Type != gjson.String:
+		b.write(node.Raw)
+		return nil
+	}
+	if inside, ok := solePlaceholder(node.Str); ok {
+		return c.placeholder(b, inside, asJSONValue)
+	}
+	b.write(`"`)
+	defer b.write(`"`)
+	return c.interpolate(b, node.Str, inJSONString)
+}
+
+// members adds an object's keys to those already written.
+func (c *compiler) members(b *builder, object gjson.Result, data *gjson.Result, written map[string]bool) (err error) {
+	object.ForEach(func(key, member gjson.Result) bool {
+		spreads := key.Str == spreadKey && data != nil && isData(member)
+		switch {
+		case spreads && !data.IsObject():
+			err = errors.New("the envelope spreads the data, so the data must be an object")
+		case spreads:
+			err = c.members(b, *data, nil, written)
+		case written[key.Str]:
+			err = fmt.Errorf("the key %q would be in the body twice", key.Str)
+		default:
+			if len(written) > 0 {
+				b.write(",")
+			}
+			written[key.Str] = true
+			b.literal = append(c.Escaping.AppendQuoted(b.literal, key.Str), ':')
+			err = c.node(b, member, data)
+		}
+		return err == nil
+	})
+	return err
+}
+
+func isData(node gjson.Result) bool {
+	inside, ok := solePlaceholder(node.Str)
+	return ok && strings.TrimSpace(inside) == "data"
+}
+
+func solePlaceholder(text string) (inside string, ok bool) {
+	rest, opened := strings.CutPrefix(text, "{{")
+	inside, after, closed := strings.Cut(rest, "}}")
+	return inside, opened && closed && after == ""
+}
+
+// Escaping is how a provider writes JSON strings. The zero value escapes only
+// what JSON requires, which encoding/json cannot do: it always escapes U+2028.
+type Escaping struct {
+	// HTML also escapes &, <, >, U+2028 and U+2029.
+	HTML bool
+}
+
+// AppendQuoted writes text as a JSON string at the end of dst.
+func (e Escaping) AppendQuoted(dst []byte, text string) []byte {
+	return append(e.appendEscaped(append(dst, '"'), text), '"')
+}
+
+func (e Escaping) appendEscaped(dst []byte, text string) []byte {
+	const shortened, letters = "\b\f\n\r\t", "bfnrt"
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\':
+			dst = append(dst, '\\', byte(r))
+		case r < ' ' && strings.ContainsRune(shortened, r):
+			dst = append(dst, '\\', letters[strings.IndexRune(shortened, r)])
+		case r < ' ', e.HTML && (r == '&' || r == '<' || r == '>' || r == '\u2028' || r == '\u2029'):
+			dst = fmt.Appendf(dst, `\u%04x`, r)
+		default:
+			dst = utf8.AppendRune(dst, r)
+		}
+	}
+	return dst
+}
+
+// appendJSON writes text that is JSON already.
+func (e Escaping) appendJSON(dst []byte, text string) []byte {
+	if !e.HTML {
+		return append(dst, text...)
+	}
+	buffer := bytes.NewBuffer(dst)
+	json.HTMLEscape(buffer, []byte(text))
+	return buffer.Bytes()
+}

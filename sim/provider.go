@@ -1,0 +1,85 @@
+// Package sim plays a webhook provider by its contract. A Provider builds,
+// signs, sends and reschedules single deliveries. A Sender adds endpoints and a
+// queue on a virtual clock.
+package sim
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hookassay/hookassay/sim/contract"
+	"github.com/hookassay/hookassay/sim/guard"
+	"github.com/hookassay/hookassay/sim/internal/template"
+	"github.com/hookassay/hookassay/sim/wire"
+)
+
+// Options sets up a Provider. The zero value is ready for use.
+type Options struct {
+	// Transport carries each request. Left out, it is a socket that dials only
+	// loopback and private addresses.
+	Transport wire.Transport
+	// Seed fixes the jitter. Ids are fresh whatever the seed.
+	Seed int64
+	// Headers are added to each request, and replace any of the same name.
+	Headers wire.Headers
+	// Now is the wall clock. Left out, it is time.Now.
+	Now func() time.Time
+}
+
+// Provider does what a contract says, one step at a time. It keeps no events
+// and no deliveries. It is safe for concurrent use, though one Delivery is not.
+type Provider struct {
+	contract  *contract.Contract
+	options   Options
+	templates *templates
+	sequence  atomic.Int64
+
+	jitterMutex sync.Mutex
+	jitter      *rand.Rand
+}
+
+// NewProvider compiles a contract, and checks it against the payloads that it
+// gives. The contract must not be changed afterwards.
+func NewProvider(c *contract.Contract, o Options) (*Provider, error) {
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	if o.Transport == nil {
+		o.Transport = wire.NewSocket(new(guard.Guard).DialContext)
+	}
+	o.Headers = slices.Clone(o.Headers)
+	p := &Provider{contract: c, options: o, jitter: rand.New(rand.NewPCG(uint64(o.Seed), 0))}
+	var err error
+	if p.templates, err = compile(c); err == nil {
+		err = p.validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("contract %s: %w", c.Name, err)
+	}
+	// Numbers go on rising from one run to the next, yet fit a 32-bit column.
+	p.sequence.Store(o.Now().UnixMicro() / 100 % 2e9)
+	return p, nil
+}
+
+// Contract returns the contract that the provider plays.
+func (p *Provider) Contract() *contract.Contract { return p.contract }
+
+// ReserveSequence returns the first of n consecutive sequence numbers, which
+// are above all that were given out before.
+func (p *Provider) ReserveSequence(n int) int64 {
+	return p.sequence.Add(int64(n)) - int64(n)
+}
+
+// NewSecret mints an endpoint's secret, in the provider's format.
+func (p *Provider) NewSecret() string {
+	return p.templates.newSecret.Text(&template.Values{})
+}
+
+// Quote returns text as a JSON string, escaped as the provider escapes it.
+func (p *Provider) Quote(text string) []byte {
+	return p.templates.language.Escaping.AppendQuoted(nil, text)
+}

@@ -1,0 +1,108 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hookassay/hookassay/sim/contract"
+	"github.com/hookassay/hookassay/sim/internal/template"
+)
+
+// What is known at each stage of making a request, and so what the templates
+// of that stage may name.
+var (
+	occurrenceNames = []template.Name{
+		template.EventType, template.EventTime, template.Sequence, template.Resource, template.ResourceSince,
+	}
+	eventNames   = slices.Concat(occurrenceNames, []template.Name{template.EventID})
+	attemptNames = []template.Name{template.DeliveryID, template.Attempt}
+	bodyNames    = slices.Concat(eventNames, attemptNames)
+	messageNames = slices.Concat(bodyNames, []template.Name{template.Timestamp, template.Body, template.KeyID})
+)
+
+// templates is every template of a contract, compiled.
+type templates struct {
+	language template.Language
+
+	eventID, deliveryID, newSecret *template.Template
+	// resourceIDs is by kind of resource, and bodies by full event name.
+	resourceIDs, bodies map[string]*template.Template
+	// headers is in the order of the contract's.
+	headers []*template.Template
+
+	signs, signatureItem, signatureValue, keyID *template.Template
+	// These are nil without fan-out.
+	partnerAdds, partnerKeyID *template.Template
+}
+
+// templateCompiler keeps the first error, with the place in the file that it came from.
+type templateCompiler struct {
+	template.Language
+	err error
+}
+
+func (c *templateCompiler) note(path string, err error) {
+	if err != nil && c.err == nil {
+		c.err = fmt.Errorf("%s: %w", path, err)
+	}
+}
+
+func (c *templateCompiler) text(path, source string, allowed ...template.Name) *template.Template {
+	compiled, err := c.Text(source, allowed...)
+	c.note(path, err)
+	return compiled
+}
+
+func compile(c *contract.Contract) (*templates, error) {
+	compiler := &templateCompiler{Language: template.Language{
+		Variables: c.Variables,
+		Computed:  c.Computed,
+		Escaping:  template.Escaping{HTML: c.Body.EscapeHTML},
+	}}
+	t := &templates{
+		language:   compiler.Language,
+		eventID:    compiler.text("ids.event", cmp.Or(c.IDs.Event, "{{uuid}}"), occurrenceNames...),
+		deliveryID: compiler.text("ids.delivery", cmp.Or(c.IDs.Delivery, "{{uuid}}"), eventNames...),
+	}
+	for _, header := range c.Headers {
+		t.headers = append(t.headers, compiler.text("headers."+header.Name, header.Value, messageNames...))
+	}
+	t.compileSigning(compiler, c.Signing)
+	t.compileBodies(compiler, c)
+	if c.FanOut != nil {
+		t.partnerKeyID = compiler.text("fan_out.key_id", cmp.Or(c.FanOut.KeyID, c.Signing.KeyID), eventNames...)
+		adds, err := compiler.JSON(cmp.Or(c.FanOut.Adds, "{}"), eventNames...)
+		compiler.note("fan_out.adds", err)
+		t.partnerAdds = adds
+	}
+	return t, compiler.err
+}
+
+func (t *templates) compileSigning(compiler *templateCompiler, s contract.Signing) {
+	t.newSecret = compiler.text("signing.new_secret", cmp.Or(s.NewSecret, "{{hex:64}}"))
+	t.keyID = compiler.text("signing.key_id", s.KeyID, eventNames...)
+	t.signs = compiler.text("signing.signs", s.Signs, messageNames...)
+	t.signatureItem = compiler.text("signing.item", cmp.Or(s.Item, "{{digest}}"),
+		slices.Concat(messageNames, []template.Name{template.Digest})...)
+	t.signatureValue = compiler.text("signing.value", cmp.Or(s.Value, "{{signatures}}"),
+		slices.Concat(messageNames, []template.Name{template.Signatures})...)
+}
+
+func (t *templates) compileBodies(compiler *templateCompiler, c *contract.Contract) {
+	t.resourceIDs = map[string]*template.Template{}
+	for _, kind := range slices.Sorted(maps.Keys(c.Resources)) {
+		t.resourceIDs[kind] = compiler.text("resources."+kind+".new_id", c.Resources[kind].NewID)
+	}
+	envelope := cmp.Or(c.Body.Envelope, `"{{data}}"`)
+	// Alone first, so that no event is blamed for the envelope's mistake.
+	_, err := compiler.Envelope(envelope, "", bodyNames...)
+	compiler.note("body.envelope", err)
+
+	t.bodies = map[string]*template.Template{}
+	for _, event := range c.Events {
+		t.bodies[event.Name], err = compiler.Envelope(envelope, event.Data, bodyNames...)
+		compiler.note("events."+event.Name, err)
+	}
+}

@@ -30,7 +30,7 @@ func builtInFile(name string) string { return "contracts/" + name + ".yaml" }
 // Load returns a built-in contract by its name, or reads a contract file. Each
 // call gives a fresh value.
 func Load(nameOrFile string) (*Contract, error) {
-	open, file := func(name string) (fs.File, error) { return os.Open(name) }, nameOrFile //nolint:gosec // The user names the file.
+	open, file := func(name string) (fs.File, error) { return os.Open(name) }, nameOrFile
 	if slices.Contains(Names(), nameOrFile) {
 		open, file = fixtures.Contracts.Open, builtInFile(nameOrFile)
 	}

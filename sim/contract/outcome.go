@@ -67,13 +67,10 @@ func (c *Contract) Outcome(status int) Outcome {
 // OutcomeMark says how the Outcome of a status is known.
 func (c *Contract) OutcomeMark(status int) Mark { return c.statusMark(strconv.Itoa(status)) }
 
-// statusMark prefers a mark on the pattern, "statuses.3xx", to that of its list.
+// statusMark is the mark of the deciding pattern in its list: "statuses.retry.3xx".
 func (c *Contract) statusMark(status string) Mark {
 	list, pattern := c.Statuses.match(status)
-	if mark, marked := c.Provenance.exactly("statuses." + pattern); marked {
-		return mark
-	}
-	return c.Mark("statuses." + list.key)
+	return c.Mark("statuses." + list.key + "." + pattern)
 }
 
 // Span is the sum of the waits: the ladder's length without jitter or grid.

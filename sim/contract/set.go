@@ -2,10 +2,10 @@ package contract
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -25,7 +25,7 @@ func (c *Contract) With(set map[string]string) (*Contract, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(set)) {
+	for _, name := range keys(set) {
 		if err := changed.set(name, set[name]); err != nil {
 			return nil, fmt.Errorf("--set %s: %w", name, err)
 		}
@@ -68,7 +68,7 @@ func (c *Contract) set(name, value string) error {
 	case section == "variables" || !yamlfile.Fields(reflect.ValueOf(c).Elem())[section].IsValid():
 		return c.unknownSetting(variable)
 	}
-	if err := c.refuseKnown(name); err != nil {
+	if err := cmp.Or(c.find(name), c.refuseKnown(name)); err != nil {
 		return err
 	}
 	return setPath(reflect.ValueOf(c).Elem(), name, value)
@@ -77,8 +77,8 @@ func (c *Contract) set(name, value string) error {
 var errFileOnly = errors.New("this can only be changed in a contract file, given with --contract")
 
 func (c *Contract) unknownSetting(name string) error {
-	variables := slices.Sorted(maps.Keys(c.Variables))
-	if nearest, ok := yamlfile.Nearest(name, slices.Sorted(maps.Keys(c.Provenance.Assumed))); ok {
+	variables := keys(c.Variables)
+	if nearest, ok := yamlfile.Nearest(name, keys(c.Provenance.Assumed)); ok {
 		variables = append(variables, nearest)
 	}
 	return fmt.Errorf("%s has no such variable; %s", c.Title, yamlfile.Suggest(name, variables))
@@ -110,22 +110,22 @@ func (c *Contract) setStatus(pattern, key string) error {
 	if mark := c.statusMark(pattern); mark != Assumed {
 		return c.notAssumed("the outcome of "+pattern, mark)
 	}
-	var keys []string
+	var lists []string
 	for _, list := range c.Statuses.lists() {
-		keys = append(keys, list.key)
+		lists = append(lists, list.key)
 		*list.patterns = slices.DeleteFunc(*list.patterns, func(p string) bool { return p == pattern })
 		if list.key == key {
 			*list.patterns = append(*list.patterns, pattern)
 		}
 	}
-	if !slices.Contains(keys, key) {
-		return fmt.Errorf("unknown outcome %q; %s", key, yamlfile.Suggest(key, keys))
+	if !slices.Contains(lists, key) {
+		return fmt.Errorf("unknown outcome %q; %s", key, yamlfile.Suggest(key, lists))
 	}
 	// In its new list the pattern would otherwise take that list's mark.
 	if c.Provenance.Assumed == nil {
 		c.Provenance.Assumed = map[string]string{}
 	}
-	c.Provenance.Assumed["statuses."+pattern] = "Given with --set."
+	c.Provenance.Assumed["statuses."+key+"."+pattern] = "Given with --set."
 	return nil
 }
 
@@ -198,7 +198,7 @@ func fieldOf(structure reflect.Value, key string) (reflect.Value, error) {
 	if field, ok := fields[key]; ok {
 		return field, nil
 	}
-	return reflect.Value{}, fmt.Errorf("unknown key %q; %s", key, yamlfile.Suggest(key, slices.Sorted(maps.Keys(fields))))
+	return reflect.Value{}, fmt.Errorf("unknown key %q; %s", key, yamlfile.Suggest(key, keys(fields)))
 }
 
 // setValue takes text as it is, and anything else as YAML. A list needs no brackets.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ const format = 1
 const (
 	maxEvents   = 1000
 	maxShapes   = 100
+	maxGlobs    = 100
 	maxMarks    = 5000
 	maxWaits    = 100
 	maxWait     = 30 * 24 * time.Hour
@@ -168,6 +168,7 @@ func (v *validator) catalogue() {
 	for i, shape := range v.Shapes {
 		v.require(shape.Name != "" && !seen[shape.Name], "entry %d of shapes needs a name of its own", i+1)
 		v.require(len(shape.Drop)+len(shape.Set) > 0, "the shape %q needs drop or set", shape.Name)
+		v.require(len(shape.Events) <= maxGlobs, "the shape %q names more than %d events; use a glob", shape.Name, maxGlobs)
 		for _, glob := range shape.Events {
 			v.require(v.fault != nil || slices.ContainsFunc(v.Events, func(e Event) bool {
 				matched, _ := path.Match(glob, e.Type()) // a bad pattern matches nothing
@@ -196,6 +197,9 @@ func (v *validator) series(key string, names []string) []Event {
 	var events []Event
 	for _, name := range names {
 		event := v.event(key, name)
+		if v.fault != nil {
+			return nil
+		}
 		v.require(!slices.Contains(events, event), "%s names %s twice", key, name)
 		events = append(events, event)
 		v.require(event.Resource != "" && event.Resource == events[0].Resource, "the events of %s must all be about one kind of resource, and %s is not", key, name)
@@ -267,56 +271,4 @@ func (v *validator) wording() {
 	for i, vector := range v.Vectors {
 		v.require(vector.Secret != "" && vector.Signature != "", "entry %d of vectors needs a secret and a signature", i+1)
 	}
-}
-
-// marks catches a misspelt path, which would leave its value under another mark.
-func (v *validator) marks() {
-	p := v.Provenance
-	_, err := time.Parse(time.DateOnly, p.Checked)
-	v.require(p.Checked == "" || err == nil, "provenance.checked must be a date such as 2026-08-01")
-	paths := slices.Concat(p.Documented, p.FromSource, keys(p.Assumed))
-	v.require(len(paths) <= maxMarks, "provenance has more than %d marks", maxMarks)
-	seen := map[string]bool{}
-	for _, marked := range paths {
-		if v.fault != nil {
-			return
-		}
-		v.require(!seen[marked], "provenance marks %q twice", marked)
-		seen[marked] = true
-		err := v.find(marked)
-		v.require(err == nil, "provenance marks %q: %w", marked, err)
-	}
-	for _, marked := range keys(p.Assumed) {
-		v.given("the reason for provenance.assumed."+marked, p.Assumed[marked])
-	}
-}
-
-// find follows a dotted path for as long as the format fixes its keys.
-func (c *Contract) find(dotted string) error {
-	section, rest, _ := strings.Cut(dotted, ".")
-	if section == "statuses" && statusPattern.MatchString(rest) {
-		return nil
-	}
-	if section == "events" && rest != "" {
-		_, err := c.Event(rest)
-		if name, _, inData := strings.Cut(rest, ".data"); err != nil && inData {
-			_, err = c.Event(name)
-		}
-		return err
-	}
-	at := reflect.TypeFor[Contract]()
-	for key := range strings.SplitSeq(dotted, ".") {
-		if at.Kind() == reflect.Pointer {
-			at = at.Elem()
-		}
-		if at.Kind() != reflect.Struct {
-			break
-		}
-		field, err := fieldOf(reflect.Zero(at), key)
-		if err != nil {
-			return err
-		}
-		at = field.Type()
-	}
-	return nil
 }

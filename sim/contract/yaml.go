@@ -49,6 +49,10 @@ func writeJSON(text *strings.Builder, node *yaml.Node) error {
 }
 
 func scalarJSON(node *yaml.Node) (string, error) {
+	// Asked first, since YAML takes a number too large for a float as text.
+	if node.Style == 0 && jsonNumber.MatchString(node.Value) {
+		return node.Value, nil
+	}
 	switch node.ShortTag() {
 	case "!!null":
 		return "null", nil
@@ -56,10 +60,7 @@ func scalarJSON(node *yaml.Node) (string, error) {
 		if word := strings.ToLower(node.Value); word == "true" || word == "false" {
 			return word, nil
 		}
-	case "!!int", "!!float":
-		if jsonNumber.MatchString(node.Value) {
-			return node.Value, nil
-		}
+	case "!!int", "!!float": // such as 0x10, 007 or .inf
 	default:
 		return quote(node.Value), nil
 	}

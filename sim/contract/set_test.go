@@ -55,7 +55,7 @@ func TestWithRefuses(t *testing.T) {
 		{"molnpay", "retries", "{jitter: 0}", "retries.waits is documented by MolnPay"},
 		{"molnpay", "statuses.410", "retry", "the outcome of 410 is documented"},
 		{"mobazha", "retries.waits", "1s", "taken from Mobazha's source code"},
-		{"molnpay", "statuses.404", "permanant", `did you mean "permanent"?`},
+		{"molnpay", "statuses.404", "Permanent", `did you mean "permanent"?`},
 		{"molnpay", "livemode", "yes", "--set livemode: the value must be true or false"},
 		{"molnpay", "livemod", "true", `did you mean "livemode"?`},
 		{"molnpay", "retrys.jitter", "0", `did you mean "retries.jitter"?`},

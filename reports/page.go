@@ -65,13 +65,13 @@ func (p *page) entry(indent int, text string, labels ...label) {
 	}
 	for text != "" {
 		var first string
-		first, text = breakLine(text, room)
+		first, text = breakLine(defuse(text), room)
 		p.line(lead + first)
 		lead = strings.Repeat(" ", column)
 	}
 }
 
-// line writes printable text unwrapped. Wrapping or joining may have formed a CI command anew.
+// line writes printable text unwrapped. Joining may have formed a CI command anew.
 func (p *page) line(text string) {
 	p.out.WriteString(defuse(strings.TrimRight(text, " ")) + "\n")
 }

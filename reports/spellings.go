@@ -46,7 +46,9 @@ func escapable(text string) *regexp.Regexp {
 		}
 		text = text[size:]
 	}
-	return regexp.MustCompile(pattern.String())
+	compiled := regexp.MustCompile(pattern.String())
+	compiled.Longest()
+	return compiled
 }
 
 var shortEscapes = map[rune]string{

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -27,7 +28,8 @@ func ParseURL(raw string) (*url.URL, error) {
 		shown = scheme + "***" + raw[at:]
 	}
 	if scheme == "" {
-		if u, err := url.Parse("http://" + raw); err == nil && u.Hostname() != "" && !strings.HasPrefix(u.Hostname(), "http") {
+		// A mistyped "http:/host" would parse as a host named http.
+		if u, err := url.Parse("http://" + raw); err == nil && !slices.Contains([]string{"", "http", "https"}, u.Hostname()) {
 			return nil, fmt.Errorf("%q has no scheme; write %q", shown, "http://"+shown)
 		}
 	}

@@ -54,7 +54,9 @@ func (s *Socket) Exchange(ctx context.Context, request *Request) Response {
 	}
 	defer conn.Close()
 
-	c := &call{conn: conn, head: head, body: request.sentBody(), manner: request.Manner}
+	c := &call{conn: conn, method: head.method, message: head.bytes(), manner: request.Manner}
+	c.bodyStart = len(c.message)
+	c.message = append(c.message, request.sentBody()...)
 	if request.Manner.CutAt > 0 {
 		c.write(ctx, turn)
 		return c.abandon(ctx)
@@ -76,10 +78,11 @@ func (s *Socket) Exchange(ctx context.Context, request *Request) Response {
 
 // call is one request on its connection.
 type call struct {
-	conn   net.Conn
-	head   head
-	body   []byte
-	manner Manner
+	conn      net.Conn
+	method    string
+	message   []byte
+	bodyStart int
+	manner    Manner
 	// finished is when the last write began. After it would be too late, since
 	// the receiver can answer before the write returns.
 	finished atomic.Pointer[time.Time]
@@ -92,15 +95,14 @@ const maxLastWrite = 16 << 10
 // reader then sees too, unless there is an answer.
 func (c *call) write(ctx context.Context, turn *turn) {
 	defer turn.forfeit()
-	head := c.head.bytes()
-	message, sent := append(head, c.body...), 0 //nolint:gocritic // only head's length is used again
+	message, sent := c.message, 0
 	writeTo := func(end int) bool {
 		_, err := c.conn.Write(message[sent:end])
 		sent = end
 		return err == nil
 	}
 	for _, split := range c.manner.Splits {
-		end := len(head) + split
+		end := c.bodyStart + split
 		if end <= sent || end >= len(message) {
 			continue
 		}
@@ -120,7 +122,7 @@ func (c *call) write(ctx context.Context, turn *turn) {
 }
 
 func (c *call) read(ctx context.Context) Response {
-	answer, err := readHead(c.conn, c.head.method)
+	answer, err := readHead(c.conn, c.method)
 	var latency time.Duration
 	if finished := c.finished.Load(); finished != nil {
 		latency = time.Since(*finished)

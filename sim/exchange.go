@@ -3,7 +3,6 @@ package sim
 import (
 	"context"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -52,7 +51,7 @@ func keepsBody(redirectStatus int) bool {
 // redirect returns the request that a hop's answer asks for, or nil if its
 // Location is no http or https URL.
 func redirect(hop Hop) *wire.Request {
-	from, err := url.Parse(hop.Request.URL)
+	from, err := guard.ParseURL(hop.Request.URL)
 	if err != nil {
 		return nil
 	}

@@ -42,8 +42,8 @@ type Provider struct {
 	jitter      *rand.Rand
 }
 
-// NewProvider compiles a contract, and checks it against the payloads that it
-// gives. The contract must not be changed afterwards.
+// NewProvider compiles a contract that package contract has loaded, and checks
+// it against the payloads that it gives. It must not be changed afterwards.
 func NewProvider(c *contract.Contract, o Options) (*Provider, error) {
 	if o.Now == nil {
 		o.Now = time.Now

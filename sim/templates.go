@@ -63,8 +63,8 @@ func compile(c *contract.Contract) (*templates, error) {
 	}}
 	t := &templates{
 		language:   compiler.Language,
-		eventID:    compiler.text("ids.event", cmp.Or(c.IDs.Event, "{{uuid}}"), occurrenceNames...),
-		deliveryID: compiler.text("ids.delivery", cmp.Or(c.IDs.Delivery, "{{uuid}}"), eventNames...),
+		eventID:    compiler.text("ids.event", c.IDs.Event, occurrenceNames...),
+		deliveryID: compiler.text("ids.delivery", c.IDs.Delivery, eventNames...),
 	}
 	for _, header := range c.Headers {
 		t.headers = append(t.headers, compiler.text("headers."+header.Name, header.Value, messageNames...))
@@ -73,7 +73,7 @@ func compile(c *contract.Contract) (*templates, error) {
 	t.compileBodies(compiler, c)
 	if c.FanOut != nil {
 		t.partnerKeyID = compiler.text("fan_out.key_id", cmp.Or(c.FanOut.KeyID, c.Signing.KeyID), eventNames...)
-		adds, err := compiler.JSON(cmp.Or(c.FanOut.Adds, "{}"), eventNames...)
+		adds, err := compiler.JSON(c.FanOut.Adds, eventNames...)
 		compiler.note("fan_out.adds", err)
 		t.partnerAdds = adds
 	}
@@ -81,12 +81,12 @@ func compile(c *contract.Contract) (*templates, error) {
 }
 
 func (t *templates) compileSigning(compiler *templateCompiler, s contract.Signing) {
-	t.newSecret = compiler.text("signing.new_secret", cmp.Or(s.NewSecret, "{{hex:64}}"))
+	t.newSecret = compiler.text("signing.new_secret", s.NewSecret)
 	t.keyID = compiler.text("signing.key_id", s.KeyID, eventNames...)
 	t.signs = compiler.text("signing.signs", s.Signs, messageNames...)
-	t.signatureItem = compiler.text("signing.item", cmp.Or(s.Item, "{{digest}}"),
+	t.signatureItem = compiler.text("signing.item", s.Item,
 		slices.Concat(messageNames, []template.Name{template.Digest})...)
-	t.signatureValue = compiler.text("signing.value", cmp.Or(s.Value, "{{signatures}}"),
+	t.signatureValue = compiler.text("signing.value", s.Value,
 		slices.Concat(messageNames, []template.Name{template.Signatures})...)
 }
 
@@ -95,9 +95,9 @@ func (t *templates) compileBodies(compiler *templateCompiler, c *contract.Contra
 	for _, kind := range slices.Sorted(maps.Keys(c.Resources)) {
 		t.resourceIDs[kind] = compiler.text("resources."+kind+".new_id", c.Resources[kind].NewID)
 	}
-	envelope := cmp.Or(c.Body.Envelope, `"{{data}}"`)
+	envelope := c.Body.Envelope
 	// Alone first, so that no event is blamed for the envelope's mistake.
-	_, err := compiler.Envelope(envelope, "", bodyNames...)
+	_, err := compiler.Envelope(envelope, "{}", bodyNames...)
 	compiler.note("body.envelope", err)
 
 	t.bodies = map[string]*template.Template{}

@@ -50,8 +50,6 @@ func (p *Provider) validate() error {
 
 func (p *Provider) validateSigning() error {
 	switch {
-	case encoders[p.contract.Signing.Encoding] == nil:
-		return fmt.Errorf("signing.encoding: %q is neither hex nor base64", p.contract.Signing.Encoding)
 	case !p.templates.signatureValue.Uses(template.Signatures):
 		return errors.New("signing.value: it must hold {{signatures}}")
 	case !p.templates.signatureItem.Uses(template.Digest):

@@ -178,8 +178,5 @@ func (c *compiler) computed(name string, computed contract.Computed) (*placehold
 }
 
 func unknown(what, word string, known []string) error {
-	if nearest, ok := yamlfile.Nearest(word, known); ok {
-		return fmt.Errorf("there is no %s %q; did you mean %q?", what, word, nearest)
-	}
-	return fmt.Errorf("there is no %s %q; use one of %s", what, word, strings.Join(known, ", "))
+	return fmt.Errorf("there is no %s %q; %s", what, word, yamlfile.Suggest(word, known))
 }

@@ -22,12 +22,8 @@ func (l Language) JSON(source contract.JSON, allowed ...Name) (*Template, error)
 	return l.document(source, nil, allowed)
 }
 
-// Envelope is JSON for a document that wraps data at "{{data}}". Empty data
-// stands for an object with no keys.
+// Envelope is JSON for a document that wraps data at "{{data}}".
 func (l Language) Envelope(source, data contract.JSON, allowed ...Name) (*Template, error) {
-	if data == "" {
-		data = "{}"
-	}
 	parsed, err := parseJSON(data)
 	if err != nil {
 		return nil, err

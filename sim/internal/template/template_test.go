@@ -2,6 +2,7 @@ package template_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -38,6 +39,12 @@ var (
 		Timestamp:     "1700000001", Body: []byte("\xff{}\n"),
 	}
 )
+
+// TestMain seeds the property tests. -rapid.seed overrides it.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
 
 func render(t *testing.T, source string) string {
 	t.Helper()
@@ -85,12 +92,12 @@ func TestGeneratorsAreFreshAloneAndStableAsFilters(t *testing.T) {
 
 func TestEnvelope(t *testing.T) {
 	for _, c := range []struct{ envelope, data, want contract.JSON }{
-		{`{"n":"{{sequence}}","s":"{{sequence|text}}","in":"#{{sequence}}"}`, ``, `{"n":42,"s":"42","in":"#42"}`},
-		{`{"z":7500.0, "a":[1e3, null, "{{amount}}", "{{livemode}}"]}`, ``, `{"z":7500.0,"a":[1e3,null,7500.0,true]}`},
-		{`{"whole":"{{tenant}}","in":"{{tenant}}{{tenant}}"}`, ``, `{"whole":"a\"b","in":"a\"ba\"b"}`},
+		{`{"n":"{{sequence}}","s":"{{sequence|text}}","in":"#{{sequence}}"}`, `{}`, `{"n":42,"s":"42","in":"#42"}`},
+		{`{"z":7500.0, "a":[1e3, null, "{{amount}}", "{{livemode}}"]}`, `{}`, `{"z":7500.0,"a":[1e3,null,7500.0,true]}`},
+		{`{"whole":"{{tenant}}","in":"{{tenant}}{{tenant}}"}`, `{}`, `{"whole":"a\"b","in":"a\"ba\"b"}`},
 		{`{"id":1,"data":"{{data}}","z":2}`, `{"id":"{{resource}}"}`, `{"id":1,"data":{"id":"abc"},"z":2}`},
 		{`{"a":1,"...":"{{data}}","z":2}`, `{"m":1,"b":2}`, `{"a":1,"m":1,"b":2,"z":2}`},
-		{`{"a":1,"...":"{{data}}"}`, ``, `{"a":1}`},
+		{`{"a":1,"...":"{{data}}"}`, `{}`, `{"a":1}`},
 		{`{"...":"{{data}}","z":2}`, `{}`, `{"z":2}`},
 	} {
 		g := NewWithT(t)
@@ -142,7 +149,7 @@ func TestMistakesInText(t *testing.T) {
 	for source, want := range map[string]string{
 		"{{event.idd}}":            `in "{{event.idd}}", there is no name "event.idd"; did you mean "event.id"?`,
 		"{{tennant}}":              `did you mean "tenant"?`,
-		"{{qqqqqqqqqqqq}}":         "use one of amount, braces,",
+		"{{qqqqqqqqqqqq}}":         "choose from amount, braces,",
 		"{{event.time|rfc3399}}":   `there is no filter "rfc3399"; did you mean "rfc3339"?`,
 		"{{event.time}}":           "a time needs one of the filters",
 		"{{event.time|hex:4}}":     "a time needs one of the filters",

@@ -1,0 +1,105 @@
+package suites
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hookassay/hookassay/sim"
+	"github.com/hookassay/hookassay/sim/contract"
+	"github.com/hookassay/hookassay/sim/wire"
+	"github.com/hookassay/hookassay/suites/internal/stage"
+)
+
+// candidate is one contract, tried on the receiver.
+type candidate struct {
+	name    string
+	session *stage.Session
+}
+
+// Detect returns the name of the one built-in contract whose event the receiver
+// accepts. Where it accepts several, forgeries break the tie.
+func Detect(ctx context.Context, o Options) (string, error) {
+	candidates, err := o.candidates()
+	if err != nil {
+		return "", err
+	}
+	accepted, answers, err := accepting(ctx, candidates, false)
+	switch {
+	case err != nil:
+		return "", err
+	case len(accepted) == 0:
+		return "", fmt.Errorf("the receiver accepted no contract's event (%s): check --secret and --target, or name the --contract to see why", answers)
+	case len(accepted) == 1:
+		return accepted[0].name, nil
+	}
+	fooled, _, err := accepting(ctx, accepted, true)
+	if err != nil {
+		return "", err
+	}
+	verifying := slices.DeleteFunc(slices.Clone(accepted), func(c candidate) bool { return slices.Contains(fooled, c) })
+	switch len(verifying) {
+	case 0:
+		return "", fmt.Errorf("the receiver accepts the events of %s, and every forgery too: name one with --contract", names(accepted))
+	case 1:
+		return verifying[0].name, nil
+	}
+	return "", fmt.Errorf("the receiver accepts the events of %s: name one with --contract", names(verifying))
+}
+
+// candidates returns the contracts that the options make sense for.
+func (o Options) candidates() (candidates []candidate, err error) {
+	if err := o.checkAlone(); err != nil {
+		return nil, err
+	}
+	for _, o.Contract = range contract.Names() {
+		setting, unfit := o.setting()
+		if unfit != nil {
+			err = unfit
+			continue
+		}
+		candidates = append(candidates, candidate{o.Contract, stage.NewSession(setting)})
+	}
+	if len(candidates) > 0 {
+		return candidates, nil
+	}
+	return nil, err
+}
+
+// accepting sends each candidate's event, or a forgery of it, and returns those that got a success.
+func accepting(ctx context.Context, candidates []candidate, forged bool) (accepted []candidate, answers string, err error) {
+	var heard []string
+	for _, c := range candidates {
+		var exchange stage.Exchange
+		err := c.session.NewStage(ctx, c.name, true).Play(func(s *stage.Stage) {
+			plan := stage.Plan{}
+			if forged {
+				plan.Edit = func(m *sim.Message) { m.Secrets = []string{s.Provider.NewSecret()} }
+			}
+			exchange = s.Attempt(s.NewDelivery(s.TrialOf("detection", s.Event), plan))
+		})
+		if err != nil {
+			return nil, "", err
+		}
+		if first := exchange.Hops[0].Response; first.Failure == wire.Unreachable || first.Failure == wire.Blocked {
+			if len(heard) > 0 {
+				return nil, "", fmt.Errorf("the receiver died while its contract was being detected (%s): name it with --contract", strings.Join(heard, ", "))
+			}
+			return nil, "", fmt.Errorf("cannot reach the receiver (--target): %w", first.Err)
+		}
+		if exchange.Accepted() {
+			accepted = append(accepted, c)
+		}
+		heard = append(heard, c.name+" got "+exchange.Got())
+	}
+	return accepted, strings.Join(heard, ", "), nil
+}
+
+func names(candidates []candidate) string {
+	var list []string
+	for _, c := range candidates {
+		list = append(list, c.name)
+	}
+	return strings.Join(list, ", ")
+}

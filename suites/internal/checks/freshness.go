@@ -1,0 +1,142 @@
+package checks
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/hookassay/hookassay/reports"
+	"github.com/hookassay/hookassay/sim"
+	"github.com/hookassay/hookassay/sim/contract"
+	"github.com/hookassay/hookassay/suites/internal/stage"
+)
+
+var freshness = []Check{stale, future, window, lateRetry, malformedTime}
+
+// edgeMargin keeps a case clear of the window's edge, whatever the transit time
+// and a small skew between the clocks.
+const edgeMargin = 15 * time.Second
+
+// signedAt is a rightly signed event whose timestamp is that far from now.
+func signedAt(offset time.Duration) stage.Case {
+	label := fmt.Sprintf("an event signed %s ago", -offset)
+	if offset > 0 {
+		label = fmt.Sprintf("an event signed %s ahead of the clock", offset)
+	}
+	return stage.Case{Label: label, Plan: stage.Plan{
+		At:   time.Now().Add(min(0, offset)),
+		Edit: func(m *sim.Message) { m.Timestamp = strconv.FormatInt(time.Now().Add(offset).Unix(), 10) },
+	}}
+}
+
+var stale = Check{
+	ID:       "freshness.stale",
+	Level:    reports.Must,
+	Topic:    contract.Freshness,
+	Sends:    "Rightly signed events, just outside the window and far outside it.",
+	Holds:    "They are refused.",
+	Requires: signedTime,
+	Turn:     Alone,
+	Scenario: func(s *stage.Stage) {
+		edge := s.Contract.Signing.Tolerance.Past
+		s.ForgeEach(signedAt(-edge-edgeMargin), signedAt(-edge-24*time.Hour), signedAt(-edge-400*24*time.Hour))
+	},
+	Judge:  refused,
+	Advice: "Refuse a signed timestamp older than the provider's tolerance, in seconds on both sides. Without that, a captured request works for ever.",
+}
+
+var future = Check{
+	ID:       "freshness.future",
+	Level:    reports.Must,
+	Topic:    contract.Freshness,
+	Sends:    "Rightly signed events, just ahead of the window and far ahead of it.",
+	Holds:    "They are refused.",
+	Requires: signedTime,
+	Turn:     Alone,
+	Scenario: func(s *stage.Stage) {
+		edge := s.Contract.Signing.Tolerance.Future
+		s.ForgeEach(signedAt(edge+edgeMargin), signedAt(edge+24*time.Hour))
+	},
+	Judge:  refused,
+	Advice: "Compare the absolute difference between the timestamp and the clock with the tolerance.",
+}
+
+var window = Check{
+	ID:       "freshness.window",
+	Level:    reports.Must,
+	Topic:    contract.Freshness,
+	Sends:    "Events signed well out towards each edge of the window, but inside it.",
+	Holds:    "They are accepted.",
+	Requires: signedTime,
+	Scenario: func(s *stage.Stage) {
+		inside := func(edge time.Duration) time.Duration { return max(edge/2, edge-2*edgeMargin) }
+		tolerance := s.Contract.Signing.Tolerance
+		s.OfferEach(signedAt(-inside(tolerance.Past)), signedAt(inside(tolerance.Future)))
+	},
+	Judge:  accepted,
+	Advice: "Allow the provider's whole tolerance, both ways. A narrower window refuses real events when a clock drifts.",
+}
+
+// replayDelay is how long after the ladder's end someone replays a delivery by hand.
+const replayDelay = 72 * time.Hour
+
+// exhaust loses a delivery's attempts until that many are left.
+func exhaust(s *stage.Stage, d *stage.Delivery, left int) {
+	for d.Pending() && len(d.Attempts)+left <= len(s.Contract.Retries.Waits) {
+		s.Lose(d)
+	}
+}
+
+var lateRetry = Check{
+	ID:    "freshness.late-retry",
+	Level: reports.Must,
+	Topic: contract.Retrying,
+	Sends: "The ladder's last attempt, and a replay days later: an old event under a fresh signature.",
+	Holds: "They are accepted.",
+	Requires: Feature{"neither retries nor replays", func(c *contract.Contract) bool {
+		return retryLadder.In(c) || replaying.In(c)
+	}},
+	Scenario: func(s *stage.Stage) {
+		span := s.Contract.Retries.Span()
+		var cases []stage.Case
+		if retryLadder.In(s.Contract) {
+			cases = append(cases, stage.Case{
+				Label:   fmt.Sprintf("the last attempt, %s after the event", span),
+				Plan:    stage.Plan{At: time.Now().Add(-span)},
+				Prepare: func(d *stage.Delivery) *stage.Delivery { exhaust(s, d, 1); return d },
+			})
+		}
+		if replaying.In(s.Contract) {
+			cases = append(cases, stage.Case{
+				Label:   "a replay, days after the event",
+				Plan:    stage.Plan{At: time.Now().Add(-span - replayDelay)},
+				Prepare: func(d *stage.Delivery) *stage.Delivery { exhaust(s, d, 0); return s.Replay(d, time.Now()) },
+			})
+		}
+		s.OfferEach(cases...)
+	},
+	Judge:  accepted,
+	Advice: "Judge freshness by the signed timestamp, which each attempt renews, and never by the event's own time in the body.",
+}
+
+var malformedTime = Check{
+	ID:       "freshness.malformed",
+	Level:    reports.Should,
+	Topic:    contract.Freshness,
+	Sends:    "Rightly signed timestamps that are not numbers, or are in milliseconds.",
+	Holds:    "They are refused.",
+	Requires: signedTime,
+	Turn:     Alone,
+	Scenario: func(s *stage.Stage) {
+		stamped := func(label, timestamp string) stage.Case {
+			return forgery("an event whose signed timestamp is "+label, func(m *sim.Message) { m.Timestamp = timestamp })
+		}
+		s.ForgeEach(
+			stamped("a word", "yesterday"),
+			stamped("NaN", "NaN"),
+			stamped("in milliseconds", strconv.FormatInt(time.Now().UnixMilli(), 10)),
+		)
+	},
+	Judge:  refused,
+	Advice: "Parse the timestamp as whole seconds, and refuse what does not parse. Every comparison with NaN is false, so \"too old\" is too.",
+}

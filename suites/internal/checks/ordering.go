@@ -1,0 +1,210 @@
+package checks
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hookassay/hookassay/reports"
+	"github.com/hookassay/hookassay/sim/contract"
+	"github.com/hookassay/hookassay/suites/internal/stage"
+)
+
+var ordering = []Check{permutations, gaps, independent, simultaneous, tie}
+
+const (
+	orderingAdvice = "Keep the order field of the last event applied with each resource, and update only where the new one is later, " +
+		"in one statement. Or fetch the resource from the provider and ignore the event's copy."
+	statesVary = "two ordinary events left different states, so the observer's state cannot be compared; leave times and ids out of it"
+)
+
+// unlessStatesDiffer wants the observer to tell the lifecycle's end from some other point of it.
+func unlessStatesDiffer(history stage.History) string {
+	if history.Sight != stage.Watched {
+		return ""
+	}
+	if history.StatesVary {
+		return statesVary
+	}
+	final := history.Lifecycle.TrueOrder.Reading.State
+	return when(!slices.ContainsFunc(history.Lifecycle.Alone, func(alone *stage.Trial) bool {
+		return alone.Reading.State != "" && alone.Reading.State != final
+	}), `the observer's "state" does not tell the events of the lifecycle apart`)
+}
+
+func endsInTrueState(what string) func(stage.History) string {
+	return func(history stage.History) string {
+		return fmt.Sprintf("%s ended in %q", count(len(history.Trials), what), history.Lifecycle.TrueOrder.Reading.State)
+	}
+}
+
+const mostOrders = 24
+
+// orders returns up to mostOrders orders of n things, the reverse first.
+func orders(n int, random *rand.Rand) [][]int {
+	reverse, possible := make([]int, n), 1
+	for i := range n {
+		reverse[i], possible = n-1-i, min(possible*(i+1), mostOrders)
+	}
+	found := [][]int{reverse}
+	for len(found) < possible {
+		if order := random.Perm(n); !slices.ContainsFunc(found, func(seen []int) bool { return slices.Equal(seen, order) }) {
+			found = append(found, order)
+		}
+	}
+	return found
+}
+
+// shuffled makes a fresh lifecycle, and returns its events in that order.
+func shuffled(s *stage.Stage, how string, order []int) []*stage.Delivery {
+	names := make([]string, len(order))
+	for place, event := range order {
+		names[place] = s.Contract.Lifecycle[event]
+	}
+	events := s.NewLifecycle(s.LifecycleTrial(how+" "+strings.Join(names, ", ")), time.Now())
+	picked := make([]*stage.Delivery, len(order))
+	for place, event := range order {
+		picked[place] = events[event]
+	}
+	return picked
+}
+
+var permutations = Check{
+	ID:       "ordering.permutations",
+	Level:    reports.Must,
+	Needs:    []Need{needObserver},
+	Topic:    contract.Ordering,
+	Sends:    "A lifecycle's events in every order, 24 at most, the reverse among them.",
+	Holds:    "Each ends in the state that the true order ends in.",
+	Requires: lifecycle,
+	Lead:     (*stage.Stage).LearnLifecycle,
+	Scenario: func(s *stage.Stage) {
+		each := orders(len(s.Contract.Lifecycle), s.Random())
+		s.Each(len(each), func(i int) { s.Deliver(shuffled(s, "the order", each[i])...) })
+	},
+	Unproven: unlessStatesDiffer,
+	Judge:    leavesItsAim,
+	Evidence: endsInTrueState("order"),
+	Advice:   orderingAdvice,
+}
+
+var gaps = Check{
+	ID:    "ordering.gaps",
+	Level: reports.Must,
+	Needs: []Need{needObserver},
+	Topic: contract.Ordering,
+	Sends: "A lifecycle in its true order, with gaps between its sequence numbers.",
+	Holds: "It ends in the same state as without gaps.",
+	Requires: Feature{"numbers no events", func(c *contract.Contract) bool {
+		return lifecycle.In(c) && mentions(string(c.Body.Envelope), "sequence")
+	}},
+	Lead: (*stage.Stage).LearnLifecycle,
+	Scenario: func(s *stage.Stage) {
+		const gap = 7
+		plans := s.PlanLifecycle(time.Now())
+		first := s.Provider.ReserveSequence(gap * len(plans))
+		for i := range plans {
+			plans[i].Sequence = first + int64(gap*i)
+		}
+		s.Deliver(s.NewPlanned(s.LifecycleTrial("a lifecycle with gaps in its sequence"), plans)...)
+	},
+	Unproven: unlessStatesDiffer,
+	Judge:    leavesItsAim,
+	Evidence: endsInTrueState("lifecycle"),
+	Advice:   "Use the sequence only to tell which of two events is later. Never wait for the next number: it may not exist.",
+}
+
+var independent = Check{
+	ID:    "ordering.independent",
+	Level: reports.Must,
+	Needs: []Need{needObserver},
+	Topic: contract.Ordering,
+	Sends: "An older event about one resource, after a newer one about another.",
+	Holds: "It still takes effect.",
+	Scenario: func(s *stage.Stage) {
+		plans := s.PlanSeries([]string{s.Event, s.Event}, time.Now())
+		newer, older := s.Reference("the newer event", s.Event), s.Trial("an older event, after a newer one about another resource")
+		older.Aim = stage.SameState
+		s.Deliver(s.NewDelivery(newer, plans[1]))
+		s.CatchUp(newer)
+		s.Deliver(s.NewDelivery(older, plans[0]))
+	},
+	Unproven: func(history stage.History) string {
+		if history.StatesVary {
+			return statesVary
+		}
+		return when(history.Control.Reading.State == history.Control.Before.State, `the observer gives no "state" for the ordinary event`)
+	},
+	Judge:    leavesItsAim,
+	Evidence: func(stage.History) string { return "the older event took effect" },
+	Advice:   "Keep the latest order value for each resource. One mark for all of them drops every event that arrives late.",
+}
+
+var simultaneous = Check{
+	ID:       "ordering.concurrent",
+	Level:    reports.Must,
+	Needs:    []Need{needObserver},
+	Topic:    contract.Ordering,
+	Sends:    "Rounds of a lifecycle's events at the same instant, released in different orders.",
+	Holds:    "Each round ends in the state that the true order ends in.",
+	Requires: lifecycle,
+	Lead:     (*stage.Stage).LearnLifecycle,
+	Scenario: func(s *stage.Stage) {
+		each := orders(len(s.Contract.Lifecycle), s.Random())
+		s.Rounds(len(s.Contract.Lifecycle), func(round int) {
+			// The reverse is the likeliest to lose an update, so it gets every other round.
+			s.Race(shuffled(s, "a race of", each[round%2*(round/2+1)%len(each)])...)
+		})
+	},
+	Unproven: unlessStatesDiffer,
+	Judge:    leavesItsAim,
+	Evidence: endsInTrueState("round"),
+	Advice:   "Compare and write in one statement (UPDATE … WHERE version < new), or lock the row first. A read followed by a write lets the older event win.",
+}
+
+var tie = Check{
+	ID:       "ordering.tie",
+	Level:    reports.Should,
+	Needs:    []Need{needObserver},
+	Topic:    contract.Ordering,
+	Sends:    "A lifecycle in its true order, with two events stamped in the same second, and then the first of them again.",
+	Holds:    "The later one wins.",
+	Requires: lifecycle,
+	Lead:     (*stage.Stage).LearnLifecycle,
+	Scenario: func(s *stage.Stage) {
+		s.Each(len(s.Contract.Lifecycle)-1, func(first int) {
+			trial := tied(s, first, func(*stage.Trial) {})
+			// Only arrival breaks a tie, and a receiver with several workers keeps
+			// that order only between events that do not overlap.
+			if s.CatchUp(trial); s.Look(trial).State != s.Look(s.Learnt().TrueOrder).State {
+				s.Discard(trial)
+				tied(s, first, func(trial *stage.Trial) { s.CatchUp(trial) })
+			}
+		})
+	},
+	Unproven: unlessStatesDiffer,
+	Judge:    leavesItsAim,
+	Evidence: endsInTrueState("tie"),
+	Advice:   "Drop duplicates by id first, and then let an event with an equal time win, or break the tie by the state's rank.",
+}
+
+// tied sends a lifecycle in which one event has the time of the next.
+func tied(s *stage.Stage, first int, between func(*stage.Trial)) *stage.Trial {
+	plans := s.PlanLifecycle(time.Now())
+	plans[first+1].At = plans[first+1].At.Truncate(time.Second)
+	plans[first].At = plans[first+1].At
+	trial := s.LifecycleTrial(fmt.Sprintf("%s and %s in one second", plans[first].Event, plans[first+1].Event))
+	events := s.NewPlanned(trial, plans)
+	for i, d := range events {
+		if i != first {
+			s.Deliver(d)
+			continue
+		}
+		s.DeliverUnheard(d)
+		between(trial)
+	}
+	s.Repeat(events[first])
+	return trial
+}

@@ -1,0 +1,95 @@
+package runner
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hookassay/hookassay/reports"
+	"github.com/hookassay/hookassay/suites/internal/stage"
+)
+
+// trialsShown is enough to see a pattern.
+const trialsShown = 3
+
+func (r *runner) lesson(e *entry, offenders []*stage.Trial) *reports.Lesson {
+	terms := r.session.Provider.Contract()
+	lesson := &reports.Lesson{
+		Sends: e.Sends, Holds: e.Holds, Advice: e.Advice,
+		Clause: terms.Clauses[e.Topic], Next: r.whatFollows(offenders[0]),
+	}
+	for _, trial := range offenders[:min(len(offenders), trialsShown)] {
+		if len(trial.Exchanges) > 0 {
+			lesson.Trials = append(lesson.Trials, r.retell(trial))
+		}
+	}
+	return lesson
+}
+
+// whatFollows says what the provider would have done after the trial.
+func (r *runner) whatFollows(trial *stage.Trial) string {
+	if len(trial.Exchanges) == 0 {
+		return ""
+	}
+	title := r.session.Provider.Contract().Title
+	if trial.Forged {
+		return title + " sends nothing like this and never hears of it. Anyone who can reach the URL can send it."
+	}
+	exchange, givenUp := trial.GivenUp()
+	if !givenUp {
+		exchange = trial.Last()
+	}
+	if exchange.Accepted() && len(exchange.Hops) == 1 {
+		return title + " counts this as delivered and sends nothing more, so nothing puts it right."
+	}
+	return r.session.Provider.Describe(exchange.Hops[0].Response)
+}
+
+func (r *runner) retell(trial *stage.Trial) reports.Trial {
+	told := reports.Trial{Label: trial.Label, Resource: trial.Resource.ID}
+	for _, exchange := range trial.Exchanges {
+		told.Exchanges = append(told.Exchanges, retellExchange(exchange, trial.Exchanges[0])...)
+	}
+	if r.session.Observer == nil || !trial.WasRead() {
+		return told
+	}
+	expected := trial.Expected()
+	told.Observed = &reports.Observation{}
+	if r.session.Counts() || trial.Aim == stage.Reference {
+		told.Observed.Effects = &trial.Reading.Effects
+	}
+	if trial.Reading.State != "" {
+		told.Observed.State = &trial.Reading.State
+	}
+	switch trial.Aim {
+	case stage.SameState:
+		told.Expected = &reports.Observation{State: &expected.State}
+	case stage.NoEffect, stage.SameEffects, stage.NoMoreEffects:
+		told.Expected = &reports.Observation{Effects: &expected.Effects}
+	case stage.AnswerOnly, stage.Reference:
+	}
+	return told
+}
+
+func retellExchange(exchange, first stage.Exchange) (told []reports.Exchange) {
+	label := exchange.Label
+	if exchange.Unheard {
+		label += ", whose answer the provider never got"
+	}
+	for _, hop := range exchange.Hops {
+		request, response := hop.Request, hop.Response
+		one := reports.Exchange{
+			Label: label, AtSeconds: max(0, exchange.At.Sub(first.At).Seconds()),
+			Method: request.Method, URL: request.URL, RequestBody: string(request.Body),
+			Status: response.Status, Failure: string(response.Failure),
+			ResponseBody: string(response.Body), LatencySeconds: response.Latency.Seconds(),
+		}
+		for _, header := range request.Headers {
+			one.RequestHeaders = append(one.RequestHeaders, reports.Header(header))
+		}
+		for _, name := range slices.Sorted(maps.Keys(response.Headers)) {
+			one.ResponseHeaders = append(one.ResponseHeaders, reports.Header{Name: name, Value: response.Headers.Get(name)})
+		}
+		told, label = append(told, one), "the redirect, followed"
+	}
+	return told
+}

@@ -1,0 +1,218 @@
+// Package runner plays the catalogue against one receiver: the control first,
+// then the checks that can share it, then those that need it alone.
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hookassay/hookassay/reports"
+	"github.com/hookassay/hookassay/sim/wire"
+	"github.com/hookassay/hookassay/suites/internal/checks"
+	"github.com/hookassay/hookassay/suites/internal/stage"
+)
+
+// Plan says which checks run, and who hears of each result.
+type Plan struct {
+	// Selected holds the ids of the checks to run. The control always does.
+	Selected map[string]bool
+	// Report is called once for each check, never concurrently.
+	Report func(reports.Check)
+}
+
+// entry is one check's way through the run.
+type entry struct {
+	checks.Check
+	level reports.Level
+	stage *stage.Stage
+	// err is why the scenario stopped short.
+	err  error
+	took time.Duration
+	done bool
+}
+
+type runner struct {
+	ctx     context.Context
+	session *stage.Session
+	plan    Plan
+	entries []*entry
+}
+
+// Run reports every check of the catalogue. An error means that there is no verdict.
+func Run(ctx context.Context, session *stage.Session, plan Plan) error {
+	r := &runner{ctx: ctx, session: session, plan: plan}
+	for _, check := range checks.All() {
+		r.admit(check)
+	}
+	err := r.run()
+	if err != nil {
+		r.skipRest("the run ended without a verdict")
+	}
+	return err
+}
+
+func (r *runner) admit(check checks.Check) {
+	level, whyNot := check.LevelUnder(r.session.Provider.Contract())
+	e := &entry{Check: check, level: level}
+	r.entries = append(r.entries, e)
+	switch {
+	case check.ID == checks.Control.ID:
+		e.level = reports.Must
+	case whyNot != "":
+		r.report(e, reports.Check{Status: reports.NotApplicable, Detail: whyNot})
+	case !r.plan.Selected[check.ID]:
+		r.report(e, reports.Check{Status: reports.Skip, Detail: "left out by --only or --skip", Excluded: true})
+	}
+}
+
+func (r *runner) run() error {
+	if passed, err := r.control(); err != nil || !passed {
+		return err
+	}
+	r.skipUnmetNeeds()
+	for _, turn := range []checks.Turn{checks.Together, checks.Alone} {
+		if err := r.phase(r.waiting(turn), turn); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// control reports whether the other checks can go ahead.
+func (r *runner) control() (bool, error) {
+	control := r.find(checks.Control.ID)
+	r.setStage(control)
+	r.play(control, control.Scenario)
+	var untestable stage.Untestable
+	switch {
+	case errors.As(control.err, &untestable):
+		return false, control.err
+	case errors.Is(control.err, stage.ErrDown):
+		r.blame(control, r.session.Outage())
+		r.skipRest(stayedDown(control))
+		return false, nil
+	case control.err != nil:
+		return false, control.err
+	}
+	if r.judge(control) != reports.Fail {
+		return true, nil
+	}
+	err := r.tryEmptySecret(control.stage.History().Trials[0].Last())
+	if err == nil {
+		r.skipRest("an ordinary event does not work: see " + control.ID)
+	}
+	return false, err
+}
+
+// tryEmptySecret can only fail or skip: a receiver that refuses everything proves nothing by one more refusal.
+func (r *runner) tryEmptySecret(control stage.Exchange) error {
+	e := r.find(checks.EmptySecret.ID)
+	if e.done || control.Answer.Failure == wire.TimedOut || control.Busy() {
+		return nil
+	}
+	r.setStage(e)
+	r.play(e, func(s *stage.Stage) { e.Scenario(s); s.Linger() })
+	if e.err != nil {
+		return r.ctx.Err()
+	}
+	if finding := e.Weigh(e.stage.History(), e.level); len(finding.Offenders) > 0 {
+		r.conclude(e, finding)
+	}
+	return nil
+}
+
+func (r *runner) skipUnmetNeeds() {
+	for _, e := range r.entries {
+		for _, need := range e.Needs {
+			if lack := need.Lack(r.session); lack != "" && !e.done {
+				r.report(e, reports.Check{Status: reports.Skip, Detail: lack + " (" + need.Flag + ")", Unlock: need.Flag})
+			}
+		}
+	}
+}
+
+// phase plays the entries, waits for the receiver to finish, and judges them.
+func (r *runner) phase(entries []*entry, turn checks.Turn) error {
+	stall, err := r.perform(entries, turn)
+	switch {
+	case errors.Is(err, stage.ErrDown):
+		return r.recoverFromOutage(entries)
+	case err != nil:
+		return err
+	}
+	r.judgeAll(entries, stall)
+	return nil
+}
+
+func (r *runner) perform(entries []*entry, turn checks.Turn) (*stage.Stall, error) {
+	var stages []*stage.Stage
+	for _, e := range entries {
+		r.setStage(e)
+		stages = append(stages, e.stage)
+	}
+	for _, e := range entries {
+		if e.Lead != nil && r.play(e, e.Lead) != nil {
+			return nil, e.err
+		}
+	}
+	if err := r.playAll(entries, turn); err != nil {
+		return nil, err
+	}
+	return r.session.Settle(r.ctx, stages...)
+}
+
+func (r *runner) playAll(entries []*entry, turn checks.Turn) error {
+	var scenarios sync.WaitGroup
+	for _, e := range entries {
+		switch {
+		case e.err != nil:
+		case turn == checks.Together:
+			scenarios.Go(func() { _ = r.play(e, e.Scenario) })
+		default:
+			if err := r.play(e, e.Scenario); err != nil {
+				return err
+			}
+			if err := e.stage.Play((*stage.Stage).Witness); err != nil {
+				return err
+			}
+		}
+	}
+	scenarios.Wait()
+	for _, e := range entries {
+		if err := fatal(e.err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *runner) setStage(e *entry) {
+	e.stage, e.err, e.took = r.session.NewStage(r.ctx, e.ID, e.Turn == checks.Alone), nil, 0
+}
+
+// play runs part of an entry's scenario, and returns an error that concerns the whole run.
+func (r *runner) play(e *entry, act func(*stage.Stage)) error {
+	start := time.Now()
+	e.err = e.stage.Play(act)
+	e.took += time.Since(start)
+	return fatal(e.err)
+}
+
+func fatal(err error) error {
+	if untestable := stage.Untestable(""); errors.As(err, &untestable) {
+		return nil
+	}
+	return err
+}
+
+func (r *runner) find(id string) *entry {
+	return r.entries[slices.IndexFunc(r.entries, func(e *entry) bool { return e.ID == id })]
+}
+
+// waiting returns the entries of one turn that have no result yet.
+func (r *runner) waiting(turn checks.Turn) []*entry {
+	return slices.DeleteFunc(slices.Clone(r.entries), func(e *entry) bool { return e.done || e.Turn != turn })
+}

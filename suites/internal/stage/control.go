@@ -1,0 +1,63 @@
+package stage
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/hookassay/hookassay/sim/wire"
+)
+
+// Control sends the ordinary event that all others are compared with, and waits
+// for its effect. It also learns the receiver's pace and lag.
+func (s *Stage) Control() {
+	start := time.Now()
+	trial := s.Offer(Case{Label: "an ordinary event", AnswerOnly: true})
+	took, last := time.Since(start), trial.Last()
+	if first := last.Hops[0].Response; first.Failure == wire.Unreachable && !s.health.reached() || first.Failure == wire.Blocked {
+		s.Must(fmt.Errorf("cannot reach the receiver (--target): %w", first.Err))
+	}
+	trial.Aim, s.settled = Reference, true
+	if s.Observer != nil && last.Answered() {
+		s.watchControl(trial)
+	}
+	if !last.Accepted() || s.Observer != nil && !trial.Touched() {
+		return
+	}
+	s.control = trial
+	// Each check is meant for the handler, not for the redirect before it.
+	if final := last.Hops[len(last.Hops)-1].Request; final.Method == http.MethodPost {
+		s.Target.URL = final.URL
+	}
+	s.learnPace(took)
+}
+
+func (s *Stage) watchControl(trial *Trial) {
+	unused := func() Reading { return s.ask(s.newTrial("no event", s.Event).Resource.ID) }
+	s.blank = unused()
+	trial.Before, trial.Reading = s.blank, s.blank
+	if s.blank.Effects == 0 && trial.Last().Accepted() {
+		s.awaitWork(trial, func(sent time.Time) time.Time { return sent.Add(s.Setting.Settle) })
+		if trial.Touched() && !s.stateOnly.Load() {
+			// The state may be written at once, and the effects later.
+			s.counts = true
+			s.counts = trial.Reading.Effects > 0 || s.awaitWork(trial, func(sent time.Time) time.Time { return sent.Add(leastPatience) })
+		}
+	}
+	if s.blank.Effects > 0 || trial.Touched() && unused() != s.blank {
+		s.Must(errors.New("the observer (--observe) reports work on a resource that had no event, so it does not look up the {resource} that it is given"))
+	}
+}
+
+// Linger reads the trials of a run whose control failed, where no sentinel can be had.
+func (s *Stage) Linger() {
+	s.settled = true
+	for _, trial := range s.trials {
+		trial.Like = nil
+		if s.Observer != nil && trial.Acknowledged() {
+			until := time.Now().Add(min(s.Setting.Settle, leastPatience))
+			s.await(trial, trial.Touched, func() time.Time { return until })
+		}
+	}
+}

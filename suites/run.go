@@ -1,0 +1,97 @@
+package suites
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hookassay/hookassay/reports"
+	"github.com/hookassay/hookassay/suites/internal/checks"
+	"github.com/hookassay/hookassay/suites/internal/runner"
+	"github.com/hookassay/hookassay/suites/internal/stage"
+)
+
+// Run judges one receiver. Whatever keeps it from a verdict, such as bad
+// options or a closed port, is in the result's Error. The result holds no secret.
+func Run(ctx context.Context, o Options) reports.Run {
+	start := time.Now()
+	run := reports.Run{Target: o.Target, Checks: []reports.Check{}}
+	secrets, err := o.judge(ctx, &run)
+	if ctx.Err() != nil && err != nil {
+		err = errors.New("the run was interrupted")
+	}
+	if err != nil {
+		run.Error = err.Error()
+	}
+	run.Seconds = time.Since(start).Seconds()
+	o.Redactor(secrets...).Run(&run)
+	run.Conclude()
+	return run
+}
+
+// judge fills the run in, and returns the secrets that it signed with.
+func (o Options) judge(ctx context.Context, run *reports.Run) (secrets []string, err error) {
+	selected, err := Select(o.Only, o.Skip)
+	if err != nil {
+		return nil, err
+	}
+	setting, err := o.detected(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run.Contract, run.Notes = setting.Provider.Contract().Name, o.notes(setting)
+	secrets = setting.Secrets()
+	catalogue, redactor := checks.All(), o.Redactor(secrets...)
+	session := stage.NewSession(setting)
+	err = runner.Run(ctx, session, runner.Plan{Selected: selected, Report: func(result reports.Check) {
+		result = o.finish(result, run.Contract)
+		run.Checks = append(run.Checks, result)
+		if o.Progress != nil {
+			result.Detail, result.Lesson = redactor.Text(result.Detail), nil
+			o.Progress(len(run.Checks), len(catalogue), result)
+		}
+	}})
+	place := func(result reports.Check) int {
+		return slices.IndexFunc(catalogue, func(check checks.Check) bool { return check.ID == result.ID })
+	}
+	slices.SortFunc(run.Checks, func(a, b reports.Check) int { return place(a) - place(b) })
+	run.LagSeconds = session.Lag().Seconds()
+	if err == nil && o.Strict {
+		tighten(run.Checks)
+	}
+	return secrets, err
+}
+
+func (o Options) finish(result reports.Check, contractName string) reports.Check {
+	if result.Lesson != nil && o.Rerun != nil {
+		result.Lesson.Rerun = o.Rerun(contractName, result.ID)
+	}
+	return result
+}
+
+// tighten applies --strict. Checks that a failed control kept from running stay skips.
+func tighten(results []reports.Check) {
+	if results[0].Status == reports.Fail {
+		return
+	}
+	for i, result := range results {
+		if result.Status == reports.Warn || result.Status == reports.Skip && !result.Excluded {
+			results[i].Status, results[i].Detail = reports.Fail, fmt.Sprintf("%s under --strict: %s", result.Status, result.Detail)
+		}
+	}
+}
+
+func (o Options) notes(setting stage.Setting) (notes []string) {
+	if o.Contract == "" {
+		notes = append(notes, "The contract was detected; --contract "+setting.Provider.Contract().Name+" names it.")
+	}
+	if o.Secret == "" {
+		notes = append(notes, "No --secret was given, so events are signed with the contract's public test secret.")
+	}
+	if setting.Partner != nil && o.PartnerSecret == "" {
+		notes = append(notes, "No --partner-secret was given, so the partner's copies are signed with a public test secret.")
+	}
+	return notes
+}

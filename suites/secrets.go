@@ -1,0 +1,50 @@
+package suites
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/hookassay/hookassay/reports"
+	"github.com/hookassay/hookassay/suites/observe"
+)
+
+// Redactor masks every secret that the options hold, and those given.
+func (o Options) Redactor(more ...string) *reports.Redactor {
+	secrets := append([]string{o.Secret, o.PartnerSecret}, more...)
+	headers, _ := o.headers()
+	for _, header := range headers {
+		if isCredential(header.Name, header.Value) {
+			// A receiver may echo the token without its scheme.
+			_, token, _ := strings.Cut(header.Value, " ")
+			secrets = append(secrets, header.Value, token)
+		}
+	}
+	for _, raw := range []string{o.Target, o.PartnerTarget, o.Observe, o.PublicURL} {
+		parsed, err := url.Parse(strings.TrimSpace(raw))
+		if err != nil {
+			continue
+		}
+		password, _ := parsed.User.Password()
+		secrets = append(secrets, password)
+		for name, values := range parsed.Query() {
+			if isCredential(name, values[0]) && !strings.Contains(values[0], observe.Placeholder) {
+				secrets = append(secrets, values...)
+			}
+		}
+	}
+	return reports.NewRedactor(secrets...)
+}
+
+var (
+	credentialName = regexp.MustCompile(`(?i)auth|bypass|code|cookie|credential|key|pass|secret|session|sig|token`)
+	harmlessName   = regexp.MustCompile(`(?i)^(accept.*|content-type|host|origin|user-agent|x-forwarded-.*)$`)
+)
+
+// tokenLength is where a value under any name starts to look like a token.
+// Masking shorter ones, such as "test", would blank words all over a report.
+const tokenLength = 12
+
+func isCredential(name, value string) bool {
+	return credentialName.MatchString(name) || len(value) >= tokenLength && !harmlessName.MatchString(name)
+}

@@ -1,0 +1,97 @@
+package config
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/pflag"
+
+	"github.com/hookassay/hookassay/fixtures/receiver"
+)
+
+// GoRun starts this tool from the root of its module.
+const GoRun = "go run ./cmd/sim"
+
+// goRunFolder matches where `go run` keeps a binary: its work folder, or the build cache.
+var goRunFolder = regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{64}-d)$`)
+
+// Program returns the shell text that starts the program at this path again.
+func Program(path string) string {
+	if goRunFolder.MatchString(filepath.ToSlash(filepath.Dir(path))) {
+		return GoRun
+	}
+	return shellquote.Join(path)
+}
+
+// Rerun returns a shell command that runs one check again with these settings.
+func (s *Settings) Rerun(contractName, checkID string) string {
+	return s.command(map[string]string{
+		"contract": cmp.Or(s.options.Contract, contractName),
+		"only":     checkID,
+		"skip":     "",
+		"seed":     strconv.FormatInt(s.Seed, 10),
+		// A rerun must not overwrite the reports of the whole run.
+		"junit": "",
+		"json":  "",
+	})
+}
+
+// JudgeCommand returns a shell command that judges a running reference receiver.
+func (s *Settings) JudgeCommand(contractName string, server *receiver.Server) string {
+	o := s.options
+	aimAt(server, &o)
+	return s.command(map[string]string{
+		"target":         o.Target,
+		"contract":       contractName,
+		"partner-target": o.PartnerTarget,
+		"observe":        o.Observe,
+		"public-url":     o.PublicURL,
+	})
+}
+
+// command spells out the flags that were given. An entry in replace takes a
+// flag's place, and an empty one leaves the flag out.
+func (s *Settings) command(replace map[string]string) string {
+	words := []string{s.Program}
+	s.flags.VisitAll(func(flag *pflag.Flag) {
+		value, replaced := replace[flag.Name]
+		switch {
+		case replaced && value != "":
+			words = append(words, s.spell(flag, []string{value})...)
+		case !replaced && flag.Changed:
+			words = append(words, s.spell(flag, values(flag))...)
+		}
+	})
+	return strings.Join(words, " ")
+}
+
+func (s *Settings) spell(flag *pflag.Flag, given []string) []string {
+	name := "--" + flag.Name
+	// A secret that is a word in one of these is a coincidence, and no variable would hold the value.
+	public := flag.Name == "contract" || flag.Name == "only" || flag.Name == "seed"
+	if isSecret(flag.Name) || !public && slices.ContainsFunc(given, s.Confidential) {
+		return []string{name, `"$` + Variable(flag.Name) + `"`}
+	}
+	if flag.Value.Type() == "bool" {
+		return []string{strings.TrimSuffix(name+"="+given[0], "=true")}
+	}
+	var words []string
+	for _, value := range given {
+		words = append(words, name, shellquote.Join(value))
+	}
+	return words
+}
+
+// userinfo matches a URL that carries credentials.
+var userinfo = regexp.MustCompile(`://[^/]*@`)
+
+// Confidential reports whether a value holds credentials or a secret, so that
+// a printed command must name a variable in its place.
+func (s *Settings) Confidential(value string) bool {
+	return userinfo.MatchString(value) || s.Redactor().Text(value) != value
+}

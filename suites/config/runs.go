@@ -1,0 +1,108 @@
+package config
+
+import (
+	"context"
+	"sync"
+
+	"github.com/hookassay/hookassay/fixtures/receiver"
+	"github.com/hookassay/hookassay/reports"
+	"github.com/hookassay/hookassay/sim/guard"
+	"github.com/hookassay/hookassay/suites"
+)
+
+// Contracts lists the contract of each run, by name or file. A real target has
+// one run, and its contract is "" if it has yet to be detected.
+func (s *Settings) Contracts() ([]string, error) {
+	if s.IsDemo() {
+		return s.ReceiverContracts(s.demoDefects())
+	}
+	return []string{s.options.Contract}, nil
+}
+
+// Open returns the options of one run, and starts the reference receiver if
+// that is the target. Call stop when the run is over.
+func (s *Settings) Open(contractName string) (o suites.Options, stop func(), err error) {
+	o = s.options
+	o.Contract, o.Seed, o.Rerun = contractName, s.Seed, s.Rerun
+	if !s.IsDemo() {
+		return o, func() {}, nil
+	}
+	server, err := s.StartReceiver(contractName, receiver.Options{Defects: s.demoDefects()})
+	if err != nil {
+		return o, nil, err
+	}
+	aimAt(server, &o)
+	return o, func() { _ = server.Close() }, nil
+}
+
+// Judge makes one run. A front has its say on the options in adjust.
+func (s *Settings) Judge(ctx context.Context, contractName string, adjust func(*suites.Options)) reports.Run {
+	o, stop, err := s.Open(contractName)
+	if err != nil {
+		return s.NoVerdict(contractName, err)
+	}
+	defer stop()
+	adjust(&o)
+	run := suites.Run(ctx, o)
+	if s.IsDemo() {
+		run.Target = s.options.Target // Its port is new each time, and closed by now.
+	}
+	return run
+}
+
+// JudgeAll makes every run, all at once. It calls progress, one call at a time,
+// with counts over all the runs.
+func (s *Settings) JudgeAll(ctx context.Context, progress func(done, total int, latest reports.Check)) reports.Report {
+	contracts, err := s.Contracts()
+	if err != nil {
+		return s.Report(s.NoVerdict("", err))
+	}
+	runs := make([]reports.Run, len(contracts))
+	sum := progressSum{report: progress}
+	var all sync.WaitGroup
+	for i, name := range contracts {
+		all.Go(func() {
+			runs[i] = s.Judge(ctx, name, func(o *suites.Options) { o.Progress = sum.part() })
+		})
+	}
+	all.Wait()
+	return s.Report(runs...)
+}
+
+// progressSum adds up the progress of concurrent runs.
+type progressSum struct {
+	report      func(done, total int, latest reports.Check)
+	mu          sync.Mutex
+	done, total int
+}
+
+func (p *progressSum) part() func(done, total int, latest reports.Check) {
+	var countedDone, countedTotal int
+	return func(done, total int, latest reports.Check) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.done += done - countedDone
+		p.total += total - countedTotal
+		countedDone, countedTotal = done, total
+		p.report(p.done, p.total, latest)
+	}
+}
+
+// NoVerdict is the run that stands for an error met before any check.
+func (s *Settings) NoVerdict(contractName string, cause error) reports.Run {
+	run := reports.Run{Contract: contractName, Error: cause.Error(), Checks: []reports.Check{}}
+	// A malformed target is left out, since its password cannot be told from the rest.
+	if s.IsDemo() {
+		run.Target = s.options.Target
+	} else if target, err := guard.ParseURL(s.options.Target); err == nil {
+		run.Target = target.Redacted()
+	}
+	run.Conclude()
+	s.Redactor().Run(&run)
+	return run
+}
+
+// Report gathers runs into the result of this invocation.
+func (s *Settings) Report(runs ...reports.Run) reports.Report {
+	return reports.Report{Format: reports.Format, Seed: s.Seed, Started: s.started, Runs: runs}
+}

@@ -1,0 +1,206 @@
+// Package config reads flags and HOOKASSAY_* variables, and turns them into
+// runs and reports. The command and the Ginkgo front both go through it, so
+// they mean the same by every setting.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/hookassay/hookassay/reports"
+	"github.com/hookassay/hookassay/suites"
+)
+
+// Settings is what the user asked for. Parse its Flags, then call Resolve.
+type Settings struct {
+	// Program is how printed commands start this tool, as shell text.
+	Program string
+	// Seed is random until a flag or a variable sets it.
+	Seed int64
+	// Reports names the files to write.
+	Reports reports.Files
+
+	options suites.Options
+	// assignments holds --set as given, until Resolve parses it.
+	assignments []string
+	flags       *pflag.FlagSet
+	// origins names, by flag, the variable that filled it.
+	origins map[string]string
+	started time.Time
+}
+
+// maxRandomSeed keeps a drawn seed short to type and exact in any JSON reader.
+const maxRandomSeed = 1_000_000
+
+// New returns settings at their defaults.
+func New(program string) *Settings {
+	s := &Settings{Program: program, origins: map[string]string{}, started: time.Now()}
+	f, o := pflag.NewFlagSet("hookassay", pflag.ContinueOnError), &s.options
+	f.SortFlags = false
+	f.StringVar(&o.Target, "target", "", "the receiver's `URL`; demo or demo:DEFECT for the built-in one")
+	f.StringVar(&o.Contract, "contract", "", "the provider's contract, by `NAME` or YAML file")
+	f.StringVar(&o.Secret, "secret", "", "the signing `SECRET` (default: the contract's test secret)")
+	f.StringVar(&o.PartnerTarget, "partner-target", "", "the `URL` that gets the partner's copy of each event")
+	f.StringVar(&o.PartnerSecret, "partner-secret", "", "the partner's signing `SECRET`")
+	f.StringArrayVar(&s.assignments, "set", nil, "a contract variable or assumed value, as `NAME=VALUE`; repeatable")
+	f.StringVar(&o.Event, "event", "", "the event `TYPE` that the receiver acts on")
+	f.StringArrayVar(&o.Headers, "header", nil, "an extra request header, as `'K: V'`; repeatable")
+	f.StringVar(&o.Observe, "observe", "", "a `URL` with {resource} that tells what the receiver did")
+	f.StringVar(&o.PublicURL, "public-url", "", "the production `URL`, to test against the provider's URL rules")
+	f.StringArrayVar(&o.Only, "only", nil, "run only the checks that match `GLOB`; repeatable")
+	f.StringArrayVar(&o.Skip, "skip", nil, "leave out the checks that match `GLOB`; repeatable")
+	f.DurationVar(&o.Settle, "settle", suites.DefaultSettle, "the longest wait for the first event's effect")
+	f.BoolVar(&o.Strict, "strict", false, "fail on a warning, or on a skip that you did not ask for")
+	f.Int64Var(&s.Seed, "seed", 0, "the number `N` that fixes the schedule (default: random)")
+	f.BoolVar(&o.AllowRemote, "allow-remote", false, "allow addresses that are not loopback or private")
+	bindReports(f, &s.Reports)
+	s.flags = f
+	s.Seed = 1 + rand.Int64N(maxRandomSeed)
+	return s
+}
+
+func bindReports(f *pflag.FlagSet, files *reports.Files) {
+	f.StringVar(&files.JUnit, "junit", "", "write a JUnit report to `FILE`")
+	f.StringVar(&files.JSON, "json", "", "write a JSON report to `FILE`")
+}
+
+// Flags returns the named flags, or all of them, bound to these settings.
+func (s *Settings) Flags(names ...string) *pflag.FlagSet {
+	if len(names) == 0 {
+		return s.flags
+	}
+	subset := pflag.NewFlagSet(s.flags.Name(), pflag.ContinueOnError)
+	subset.SortFlags = false
+	for _, name := range names {
+		subset.AddFlag(s.flags.Lookup(name))
+	}
+	return subset
+}
+
+// Given reports whether the user set this flag, in any way.
+func (s *Settings) Given(name string) bool { return s.flags.Changed(name) }
+
+// Contract is the name or file that the user gave, if any.
+func (s *Settings) Contract() string { return s.options.Contract }
+
+// Redactor masks the secrets among the settings.
+func (s *Settings) Redactor() *reports.Redactor { return s.options.Redactor() }
+
+// Resolve completes and validates the settings once their flags are parsed.
+// Of the flags that the command takes, each that was not given is filled from
+// its variable in environ, which has the form of os.Environ.
+func (s *Settings) Resolve(taken *pflag.FlagSet, environ []string) error {
+	if err := s.fillFromVariables(taken, environ); err != nil {
+		return err
+	}
+	s.options.Only = split(s.options.Only, ",\r\n")
+	s.options.Skip = split(s.options.Skip, ",\r\n")
+	s.options.Headers = split(s.options.Headers, "\r\n")
+	s.assignments = split(s.assignments, "\r\n")
+
+	for _, flag := range s.givenFlags() {
+		if err := s.checkValue(flag); err != nil {
+			return err
+		}
+	}
+	if taken.Lookup("target") != nil && !s.Given("target") {
+		return errors.New("there is no receiver to send to: give its URL in --target or HOOKASSAY_TARGET, or try --target demo")
+	}
+	if s.options.Settle <= 0 {
+		return fmt.Errorf("%s must be longer than zero, such as 10s", s.origin("settle"))
+	}
+	if err := s.parseAssignments(); err != nil {
+		return err
+	}
+	_, err := s.Selected()
+	return err
+}
+
+// Selected returns the ids of the checks that --only and --skip leave in.
+func (s *Settings) Selected() (map[string]bool, error) {
+	return suites.Select(s.options.Only, s.options.Skip)
+}
+
+// checkValue catches what an unset shell variable leaves behind. Taking it for
+// the default would quietly sign with another secret, or skip checks.
+func (s *Settings) checkValue(flag *pflag.Flag) error {
+	origin, given := s.origin(flag.Name), values(flag)
+	if strings.TrimSpace(strings.Join(given, "")) == "" {
+		return emptyError(origin)
+	}
+	for _, value := range given {
+		if name, ok := strings.CutPrefix(value, "--"); ok {
+			if name, _, _ = strings.Cut(name, "="); s.flags.Lookup(name) != nil {
+				return fmt.Errorf("%s has no value before --%s: is a shell variable unset?", origin, name)
+			}
+		}
+		if isSecret(flag.Name) && strings.ContainsAny(value, "\r\n") {
+			return fmt.Errorf("%s holds a line break, which would become part of the key: remove it", origin)
+		}
+	}
+	return nil
+}
+
+func emptyError(origin string) error {
+	return fmt.Errorf("%s is empty: is a shell variable unset?", origin)
+}
+
+func (s *Settings) parseAssignments() error {
+	s.options.Set = map[string]string{}
+	for _, assignment := range s.assignments {
+		name, value, ok := strings.Cut(assignment, "=")
+		if !ok || name == "" {
+			return fmt.Errorf("%s takes NAME=VALUE, not %q", s.origin("set"), assignment)
+		}
+		s.options.Set[name] = value
+	}
+	return nil
+}
+
+// origin names a flag as the user gave it, for errors.
+func (s *Settings) origin(name string) string {
+	if variable, ok := s.origins[name]; ok {
+		return variable
+	}
+	return "--" + name
+}
+
+func (s *Settings) givenFlags() []*pflag.Flag {
+	var given []*pflag.Flag
+	// Visit would miss the flags that were parsed through a subset.
+	s.flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed {
+			given = append(given, flag)
+		}
+	})
+	return given
+}
+
+func isSecret(name string) bool {
+	return name == "secret" || name == "partner-secret" || name == "header"
+}
+
+func values(flag *pflag.Flag) []string {
+	if list, ok := flag.Value.(pflag.SliceValue); ok {
+		return list.GetSlice()
+	}
+	return []string{flag.Value.String()}
+}
+
+// split cuts each value at the separators, and drops the blank pieces.
+func split(list []string, separators string) []string {
+	var pieces []string
+	for _, value := range list {
+		for piece := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+			if piece = strings.TrimSpace(piece); piece != "" {
+				pieces = append(pieces, piece)
+			}
+		}
+	}
+	return pieces
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/hookassay/hookassay/reports"
+	"github.com/hookassay/hookassay/sim"
+	"github.com/hookassay/hookassay/sim/wire"
+)
+
+// attemptLog prints each attempt as it ends.
+type attemptLog struct {
+	app       *app
+	provider  *sim.Provider
+	start     time.Time
+	fannedOut bool
+}
+
+func (l *attemptLog) print(format string, args ...any) {
+	fmt.Fprintln(l.app.stdout, reports.Printable(l.app.settings.Redactor().Text(fmt.Sprintf(format, args...))))
+}
+
+func (l *attemptLog) begin(event *sim.Event, deliveries []*sim.Delivery) {
+	l.fannedOut = len(deliveries) > 1
+	about := ""
+	if event.Resource.ID != "" {
+		about = fmt.Sprintf(" about %s %s", event.Resource.Kind, event.Resource.ID)
+	}
+	l.print("%s sends %s (%s)%s", l.provider.Contract().Title, event.Name, event.ID, about)
+	for _, d := range deliveries {
+		l.print("%sto %s", l.party(d), d.Endpoint.URL)
+	}
+}
+
+func (l *attemptLog) party(d *sim.Delivery) string {
+	switch {
+	case !l.fannedOut:
+		return ""
+	case d.Endpoint.Partner:
+		return "partner  "
+	}
+	return "target   "
+}
+
+func (l *attemptLog) attempt(d *sim.Delivery, attempt sim.Attempt) {
+	var answers []string
+	for _, hop := range attempt.Hops {
+		answers = append(answers, answer(hop.Response))
+	}
+	l.print("%sattempt %-2d  +%-9s  %-25s  %s", l.party(d), attempt.Number,
+		span(attempt.At.Sub(l.start).Truncate(time.Second)), strings.Join(answers, " -> "), l.sequel(d, attempt))
+}
+
+func answer(response wire.Response) string {
+	if response.Status == 0 {
+		return "no answer: " + string(response.Failure)
+	}
+	return strings.TrimSpace(fmt.Sprint(response.Status, " ", http.StatusText(response.Status)))
+}
+
+// sequel says what follows an attempt.
+func (l *attemptLog) sequel(d *sim.Delivery, attempt sim.Attempt) string {
+	switch d.State {
+	case sim.Succeeded:
+		if !delivered(d) {
+			return "never delivered: the redirect became a GET with no body, which the provider counts as success"
+		}
+		return "delivered"
+	case sim.Pending:
+		return "retry in " + span(d.Due.Sub(attempt.At.Add(attempt.Took)))
+	case sim.Exhausted:
+		return "never delivered: that was the last attempt"
+	}
+	return "never delivered: " + l.provider.Describe(attempt.Response())
+}

@@ -19,14 +19,12 @@ const edgeMargin = 15 * time.Second
 
 // signedAt is a rightly signed event whose timestamp is that far from now.
 func signedAt(offset time.Duration) stage.Case {
-	label := fmt.Sprintf("an event signed %s ago", -offset)
-	if offset > 0 {
-		label = fmt.Sprintf("an event signed %s ahead of the clock", offset)
+	c := stage.Case{Label: fmt.Sprintf("an event signed %s ahead of the clock", offset)}
+	if offset < 0 {
+		c.Label, c.At = fmt.Sprintf("an event signed %s ago", -offset), time.Now().Add(offset)
 	}
-	return stage.Case{Label: label, Plan: stage.Plan{
-		At:   time.Now().Add(min(0, offset)),
-		Edit: func(m *sim.Message) { m.Timestamp = strconv.FormatInt(time.Now().Add(offset).Unix(), 10) },
-	}}
+	c.Edit = func(m *sim.Message) { m.Timestamp = strconv.FormatInt(time.Now().Add(offset).Unix(), 10) }
+	return c
 }
 
 var stale = Check{

@@ -69,7 +69,9 @@ func (s *Session) Settle(ctx context.Context, stages ...*Stage) (stall *Stall, e
 		}
 		sentinel.Aim = Reference
 		waiter.holdStill(append(trials, sentinel))
-		s.statesVary = s.statesVary || sentinel.Reading.State != s.control.Reading.State
+		if state := sentinel.Reading.State; state != s.blank.State && state != s.control.Reading.State {
+			s.statesVary = true
+		}
 		markSettled(stages)
 	})
 	s.open = nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -11,12 +12,17 @@ import (
 	"github.com/hookassay/hookassay/sim/wire"
 )
 
+// blockedError is an address that we refuse to dial, which no retry can cure.
+type blockedError struct{ error }
+
 // attemptLog prints each attempt as it ends.
 type attemptLog struct {
 	app       *app
 	provider  *sim.Provider
 	start     time.Time
 	fannedOut bool
+	// abort ends the sending, with no verdict.
+	abort context.CancelCauseFunc
 }
 
 func (l *attemptLog) print(format string, args ...any) {
@@ -46,12 +52,16 @@ func (l *attemptLog) party(d *sim.Delivery) string {
 }
 
 func (l *attemptLog) attempt(d *sim.Delivery, attempt sim.Attempt) {
+	if response := attempt.Response(); response.Failure == wire.Blocked {
+		l.abort(blockedError{response.Err})
+		return
+	}
 	var answers []string
 	for _, hop := range attempt.Hops {
 		answers = append(answers, answer(hop.Response))
 	}
 	l.print("%sattempt %-2d  +%-9s  %-25s  %s", l.party(d), attempt.Number,
-		span(attempt.At.Sub(l.start).Truncate(time.Second)), strings.Join(answers, " -> "), l.sequel(d, attempt))
+		span(attempt.At.Sub(l.start).Round(time.Second)), strings.Join(answers, " -> "), l.sequel(d, attempt))
 }
 
 func answer(response wire.Response) string {
@@ -72,6 +82,9 @@ func (l *attemptLog) sequel(d *sim.Delivery, attempt sim.Attempt) string {
 	case sim.Pending:
 		return "retry in " + span(d.Due.Sub(attempt.At.Add(attempt.Took)))
 	case sim.Exhausted:
+		if err := attempt.Response().Err; err != nil {
+			return fmt.Sprintf("never delivered: that was the last attempt (%v)", err)
+		}
 		return "never delivered: that was the last attempt"
 	}
 	return "never delivered: " + l.provider.Describe(attempt.Response())

@@ -31,7 +31,8 @@ func shell(t *testing.T, script string, variables ...string) outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	command := exec.CommandContext(t.Context(), "sh", "-c", script)
-	command.Env, command.Stdout, command.Stderr = append(variables, "PATH="+os.Getenv("PATH")), &stdout, &stderr
+	command.Env = append([]string{"PATH=" + os.Getenv("PATH")}, variables...)
+	command.Stdout, command.Stderr = &stdout, &stderr
 	if err := command.Run(); command.ProcessState == nil {
 		t.Fatal(err)
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -102,6 +103,18 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 	return server.URL
 }
 
+// closedAddress is the near end of a connection: nothing listens there, and no
+// other test can start to.
+func closedAddress(t *testing.T) string {
+	t.Helper()
+	connection, err := net.Dial("tcp", strings.TrimPrefix(serve(t, nil), "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { connection.Close() })
+	return connection.LocalAddr().String()
+}
+
 func load(t *testing.T, name string) *contract.Contract {
 	t.Helper()
 	c, err := contract.Load(name)
@@ -148,17 +161,16 @@ func TestTheContractIsDetected(t *testing.T) {
 }
 
 func TestBadInputGetsOneSentenceAndBothReports(t *testing.T) {
-	closed := httptest.NewServer(nil)
-	closed.Close()
+	closed := closedAddress(t)
 	for args, says := range map[string]string{
-		"":                                "--target",
-		"--target=":                       "--target is empty",
-		"--target localhost:3000":         "http://",
-		"--target " + closed.URL:          closed.Listener.Addr().String(),
-		"--tagret demo":                   "did you mean --target?",
-		"--target demo -secret=hunter2":   "two dashes",
-		"--target demo --secrt=hunter2":   "did you mean --secret?",
-		"--target demo ---secret=hunter2": "not one",
+		"":                                                  "--target",
+		"--target=":                                         "--target is empty",
+		"--target localhost:3000":                           "http://",
+		"--target http://" + closed:                         closed,
+		"--tagret demo":                                     "did you mean --target?",
+		"--target demo -secret=hunter2":                     "two dashes",
+		"--target demo --secrt=hunter2":                     "did you mean --secret?",
+		"--target demo ---secret=hunter2":                   "not one",
 		"--target demo --header A: Bearer hunter2":          "quote any value",
 		"--target demo --secret=":                           "--secret is empty",
 		"--target demo --settle 5":                          "with a unit",

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookassay/hookassay/sim"
-	"github.com/hookassay/hookassay/sim/wire"
 )
 
 // minSpeed keeps the longest ladder's real waits within a time.Duration.
@@ -86,7 +85,9 @@ func (a *app) send(ctx context.Context, flags sendFlags) error {
 		return err
 	}
 
-	log := &attemptLog{app: a, provider: provider, start: time.Now()}
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	log := &attemptLog{app: a, provider: provider, start: time.Now(), abort: abort}
 	sender := sim.NewSender(provider, sim.SenderOptions{Start: log.start, OnAttempt: log.attempt})
 	for _, endpoint := range endpoints {
 		if _, err := sender.AddEndpoint(endpoint); err != nil {
@@ -110,10 +111,6 @@ func (a *app) send(ctx context.Context, flags sendFlags) error {
 		return err
 	}
 	for _, d := range deliveries {
-		// No retry can cure an address that we refuse to dial.
-		if len(d.Attempts) > 0 && d.Attempts[0].Response().Failure == wire.Blocked {
-			return d.Attempts[0].Response().Err
-		}
 		if !delivered(d) {
 			a.exit = exitFailed
 		}
@@ -142,6 +139,9 @@ func climb(ctx context.Context, sender *sim.Sender, speed float64) error {
 			}
 		}
 		err := sender.Advance(ctx, wait)
+		if blocked, ok := errors.AsType[blockedError](context.Cause(ctx)); ok {
+			return blocked
+		}
 		if ctx.Err() != nil {
 			return errInterrupted
 		}

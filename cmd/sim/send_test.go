@@ -2,12 +2,16 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/hookassay/hookassay/sim"
+	"github.com/hookassay/hookassay/sim/wire"
 )
 
 func TestSendToTheDemo(t *testing.T) {
@@ -62,6 +66,34 @@ func TestSendStopsWaitingWhenInterrupted(t *testing.T) {
 	})
 	invoke(ctx, nil, "send", "--target", target, "--contract", "molnpay", "--secret", "hunter2", "--speed", "0.001").
 		expectRefusal(t, "interrupted")
+}
+
+// blockingTransport refuses every address, as the guard does a remote one.
+type blockingTransport struct{ exchanges int }
+
+func (b *blockingTransport) Exchange(context.Context, *wire.Request) wire.Response {
+	b.exchanges++
+	return wire.Response{Failure: wire.Blocked, Err: errors.New("it needs --allow-remote")}
+}
+
+func TestSendDoesNotRetryABlockedAddress(t *testing.T) {
+	transport := &blockingTransport{}
+	provider, err := sim.NewProvider(load(t, "molnpay"), sim.Options{Transport: transport})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, abort := context.WithCancelCause(t.Context())
+	defer abort(nil)
+	sender := sim.NewSender(provider, sim.SenderOptions{OnAttempt: (&attemptLog{abort: abort}).attempt})
+	_, endpointErr := sender.AddEndpoint(sim.Endpoint{URL: "http://127.0.0.1:3000/", Secrets: []string{"secret"}})
+	event, eventErr := provider.NewEvent(sim.Occurrence{Name: provider.Contract().DefaultEvent})
+	if err := errors.Join(endpointErr, eventErr); err != nil {
+		t.Fatal(err)
+	}
+	sender.Emit(event)
+	if err := climb(ctx, sender, 0); err == nil || !strings.Contains(err.Error(), "--allow-remote") || transport.exchanges != 1 {
+		t.Errorf("%d exchanges, error %v", transport.exchanges, err)
+	}
 }
 
 func TestCurlSendsNothingAndShowsNoSecret(t *testing.T) {

@@ -62,7 +62,7 @@ func (p *page) allChecks(run *Run) {
 	}
 	p.gap()
 	for _, skips := range folded {
-		p.entry(2, ids(skips.checks)+": "+prose(skips.key), statusLabels[Skip])
+		p.skips(skips, skips.checks[0].Excluded)
 	}
 	if checks := run.having(NotApplicable); len(checks) > 0 {
 		p.entry(2, ids(checks), statusLabels[NotApplicable])
@@ -78,16 +78,21 @@ func (p *page) compactChecks(run *Run) {
 		p.entry(2, strings.Join(passes, ", "), statusLabels[Pass])
 	}
 	for _, skips := range groupBy(run.having(Skip), detailOf) {
-		which := ids(skips.checks)
-		if len(skips.checks) > 3 {
-			which = counted(len(skips.checks), "check")
-		}
-		p.entry(2, which+": "+prose(skips.key), statusLabels[Skip])
+		p.skips(skips, true)
 	}
 	broken := append(run.having(Warn), run.having(Fail)...)
 	for _, check := range broken {
 		p.check(check, widestID(broken))
 	}
+}
+
+// skips gives those that share a reason one line. If brief, many are only counted.
+func (p *page) skips(skips group, brief bool) {
+	which := ids(skips.checks)
+	if brief && len(skips.checks) > 3 {
+		which = counted(len(skips.checks), "check")
+	}
+	p.entry(2, which+": "+prose(skips.key), statusLabels[Skip])
 }
 
 func (p *page) check(check Check, idColumns int) {

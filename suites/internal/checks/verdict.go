@@ -43,7 +43,7 @@ func (c Check) Weigh(history stage.History, level reports.Level) Finding {
 	case len(faults.Offenders) > 0:
 		return faults.as(reports.Warn, c, history)
 	case history.Sight == stage.Blinded && c.needsSight(history):
-		return Finding{Status: reports.Skip, Detail: "the receiver stopped working before its effects could be seen"}
+		return Finding{Status: reports.Skip, Detail: "the receiver stopped taking events before its effects could be seen"}
 	case len(cautions.Offenders) > 0:
 		return cautions.as(reports.Warn, c, history)
 	case len(history.Trials) == 0:

@@ -8,7 +8,7 @@ import (
 	"github.com/hookassay/hookassay/suites/internal/stage"
 )
 
-// trialsShown is enough to see a pattern.
+// trialsShown is enough to see a pattern. Rounds of one race count as one.
 const trialsShown = 3
 
 func (r *runner) lesson(e *entry, offenders []*stage.Trial) *reports.Lesson {
@@ -17,6 +17,7 @@ func (r *runner) lesson(e *entry, offenders []*stage.Trial) *reports.Lesson {
 		Sends: e.Sends, Holds: e.Holds, Advice: e.Advice,
 		Clause: terms.Clauses[e.Topic], Next: r.whatFollows(offenders[0]),
 	}
+	offenders = slices.CompactFunc(slices.Clone(offenders), func(a, b *stage.Trial) bool { return a.Label == b.Label })
 	for _, trial := range offenders[:min(len(offenders), trialsShown)] {
 		if len(trial.Exchanges) > 0 {
 			lesson.Trials = append(lesson.Trials, r.retell(trial))

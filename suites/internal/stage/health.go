@@ -208,7 +208,7 @@ func (s *Session) Revive(ctx context.Context) (revived bool, err error) {
 			s.control = control
 		}
 	})
-	if errors.Is(err, ErrDown) {
+	if errors.Is(err, ErrDown) || errors.Is(err, errThrottled) {
 		return false, nil
 	}
 	return revived, err

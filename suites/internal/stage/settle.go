@@ -2,6 +2,7 @@ package stage
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 )
@@ -75,6 +76,10 @@ func (s *Session) Settle(ctx context.Context, stages ...*Stage) (stall *Stall, e
 		markSettled(stages)
 	})
 	s.open = nil
+	if errors.Is(err, errThrottled) {
+		// No sentinel got through, so the stages stay unsettled.
+		return nil, nil
+	}
 	return stall, err
 }
 

@@ -1,0 +1,121 @@
+package verdicts
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/hookassay/hookassay/fixtures/receiver"
+	"github.com/hookassay/hookassay/reports"
+	"github.com/hookassay/hookassay/sim/contract"
+	"github.com/hookassay/hookassay/suites"
+)
+
+// runs starts subtests together. They mostly wait, so more fit than there are cores.
+type runs struct {
+	t    *testing.T
+	wait sync.WaitGroup
+}
+
+var room = make(chan struct{}, 16)
+
+func together(t *testing.T) *runs {
+	t.Parallel()
+	return &runs{t: t}
+}
+
+func (r *runs) add(name string, test func(t *testing.T)) {
+	r.wait.Go(func() {
+		room <- struct{}{}
+		defer func() { <-room }()
+		r.t.Run(name, test)
+	})
+}
+
+func load(t testing.TB, name string) *contract.Contract {
+	t.Helper()
+	terms, err := contract.Load(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return terms
+}
+
+// start runs a reference receiver, and returns the options that judge it in full.
+func start(t testing.TB, name string, o receiver.Options) suites.Options {
+	t.Helper()
+	o.Contract = load(t, name)
+	server, err := receiver.Start(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { server.Close() })
+	return suites.Options{
+		Target: server.URL(), Contract: name, Observe: server.ObserveURL(),
+		PartnerTarget: server.PartnerURL(), PublicURL: server.PublicURL(),
+		Skip: []string{"signature.constant-time"}, Settle: 4 * time.Second, Seed: time.Now().UnixNano(),
+	}
+}
+
+// behind puts a front before the target. It sees each body, and may answer or pass the request on.
+func behind(t *testing.T, o *suites.Options, front func(w http.ResponseWriter, r *http.Request, body string, pass func())) *httptest.Server {
+	t.Helper()
+	target, _ := url.Parse(o.Target)
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: target.Host})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return
+		}
+		r.Body = io.NopCloser(strings.NewReader(string(body)))
+		front(w, r, string(body), func() { proxy.ServeHTTP(w, r) })
+	}))
+	t.Cleanup(server.Close)
+	o.Target = server.URL + target.Path
+	return server
+}
+
+func find(t *testing.T, run reports.Run, id string) reports.Check {
+	t.Helper()
+	for _, check := range run.Checks {
+		if check.ID == id {
+			return check
+		}
+	}
+	t.Fatalf("the run has no %s (error: %q)", id, run.Error)
+	return reports.Check{}
+}
+
+func expect(t *testing.T, run reports.Run, id string, status reports.Status, detail string) {
+	t.Helper()
+	if check := find(t, run, id); check.Status != status || !strings.Contains(check.Detail, detail) {
+		t.Errorf("%s is %s (%s), want %s with %q", id, check.Status, check.Detail, status, detail)
+	}
+}
+
+func broken(check reports.Check) bool {
+	return check.Status == reports.Fail || check.Status == reports.Warn
+}
+
+// expectBroken wants exactly these checks to have failed or warned.
+func expectBroken(t *testing.T, run reports.Run, ids ...string) {
+	t.Helper()
+	if run.Error != "" {
+		t.Fatalf("no verdict: %s", run.Error)
+	}
+	want := map[string]bool{}
+	for _, id := range ids {
+		want[id] = true
+	}
+	for _, check := range run.Checks {
+		if broken(check) != want[check.ID] {
+			t.Errorf("%s is %s: %s", check.ID, check.Status, check.Detail)
+		}
+	}
+}

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/hookassay/hookassay/sim"
 	"github.com/hookassay/hookassay/sim/contract"
-	"github.com/hookassay/hookassay/sim/wire"
 	"github.com/hookassay/hookassay/suites/internal/stage"
 )
 
@@ -30,7 +31,7 @@ func Detect(ctx context.Context, o Options) (string, error) {
 	case err != nil:
 		return "", err
 	case len(accepted) == 0:
-		return "", fmt.Errorf("the receiver accepted no contract's event (%s): check --secret and --target, or name the --contract to see why", answers)
+		return "", fmt.Errorf("the receiver accepted no contract's event (%s): check --target and --secret, or name the --contract to be told why", answers)
 	case len(accepted) == 1:
 		return accepted[0].name, nil
 	}
@@ -69,29 +70,33 @@ func (o Options) candidates() (candidates []candidate, err error) {
 
 // accepting sends each candidate's event, or a forgery of it, and returns those that got a success.
 func accepting(ctx context.Context, candidates []candidate, forged bool) (accepted []candidate, answers string, err error) {
-	var heard []string
-	for _, c := range candidates {
-		var exchange stage.Exchange
-		err := c.session.NewStage(ctx, c.name, true).Play(func(s *stage.Stage) {
-			plan := stage.Plan{}
-			if forged {
-				plan.Edit = func(m *sim.Message) { m.Secrets = []string{s.Provider.NewSecret()} }
-			}
-			exchange = s.Attempt(s.NewDelivery(s.TrialOf("detection", s.Event), plan))
+	exchanges := make([]stage.Exchange, len(candidates))
+	var group errgroup.Group
+	// A few at once, as a receiver may leave a stranger's event hanging.
+	group.SetLimit(4)
+	for i, c := range candidates {
+		group.Go(func() error {
+			return c.session.NewStage(ctx, c.name, true).Play(func(s *stage.Stage) {
+				plan := stage.Plan{}
+				if forged {
+					plan.Edit = func(m *sim.Message) { m.Secrets = []string{s.Provider.NewSecret()} }
+				}
+				exchanges[i] = s.Attempt(s.NewDelivery(s.TrialOf("detection", s.Event), plan))
+			})
 		})
-		if err != nil {
-			return nil, "", err
-		}
-		if first := exchange.Hops[0].Response; first.Failure == wire.Unreachable || first.Failure == wire.Blocked {
-			if len(heard) > 0 {
-				return nil, "", fmt.Errorf("the receiver died while its contract was being detected (%s): name it with --contract", strings.Join(heard, ", "))
-			}
-			return nil, "", fmt.Errorf("cannot reach the receiver (--target): %w", first.Err)
-		}
+	}
+	if err := group.Wait(); err != nil {
+		return nil, "", err
+	}
+	if !slices.ContainsFunc(exchanges, stage.Exchange.Reached) {
+		return nil, "", fmt.Errorf("cannot reach the receiver (--target): %w", exchanges[0].Hops[0].Response.Err)
+	}
+	var heard []string
+	for i, exchange := range exchanges {
 		if exchange.Accepted() {
-			accepted = append(accepted, c)
+			accepted = append(accepted, candidates[i])
 		}
-		heard = append(heard, c.name+" got "+exchange.Got())
+		heard = append(heard, candidates[i].name+" got "+exchange.Got())
 	}
 	return accepted, strings.Join(heard, ", "), nil
 }

@@ -170,4 +170,3 @@ func (o Options) headers() (headers wire.Headers, err error) {
 	}
 	return headers, nil
 }
-

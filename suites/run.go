@@ -47,7 +47,7 @@ func (o Options) judge(ctx context.Context, run *reports.Run) (secrets []string,
 	session := stage.NewSession(setting)
 	err = runner.Run(ctx, session, runner.Plan{Selected: selected, Report: func(result reports.Check) {
 		result = o.finish(result, run.Contract)
-		run.Checks = append(run.Checks, result)
+		run.Checks = append(slices.DeleteFunc(run.Checks, func(c reports.Check) bool { return c.ID == result.ID }), result)
 		if o.Progress != nil {
 			result.Detail, result.Lesson = redactor.Text(result.Detail), nil
 			o.Progress(len(run.Checks), len(catalogue), result)

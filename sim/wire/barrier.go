@@ -8,14 +8,10 @@ import (
 	"time"
 )
 
-// barrierPatience bounds the wait for stragglers: a one-thread server may not
-// accept the last connection until the first request is complete.
-const barrierPatience = 250 * time.Millisecond
-
 // Barrier makes requests race. Each writes all but its last byte, and then the
 // last bytes go out back to back. It opens once, and holds nothing back after that.
 type Barrier struct {
-	patience time.Duration
+	linger, patience time.Duration
 
 	mu      sync.Mutex
 	missing int
@@ -29,10 +25,12 @@ type heldByte struct {
 	send  func()
 }
 
-// NewBarrier returns a barrier that opens when that many requests have reached
-// it or failed, or a quarter of a second after the first of them did.
-func NewBarrier(places int) *Barrier {
-	return &Barrier{missing: places, patience: barrierPatience}
+// NewBarrier returns a barrier for that many requests. Once all have reached it
+// or failed, it lingers, so that the server can accept them and read their
+// heads. Patience bounds the wait for stragglers: a one-thread server may not
+// accept the last connection until the first request is complete.
+func NewBarrier(places int, linger, patience time.Duration) *Barrier {
+	return &Barrier{missing: places, linger: linger, patience: patience}
 }
 
 // arrive counts a request in. send runs when the barrier opens, or now if it has.
@@ -50,7 +48,7 @@ func (b *Barrier) arrive(place int, send func()) {
 	}
 	if b.missing <= 0 {
 		// On the timer's goroutine, another request's blocked write cannot hold this one past its ctx.
-		b.timer.Reset(0)
+		b.timer.Reset(b.linger)
 	}
 	b.mu.Unlock()
 }

@@ -11,7 +11,7 @@ import (
 
 // patientBarrier opens only by count, however slow the machine.
 func patientBarrier(places int) *Barrier {
-	barrier := NewBarrier(places)
+	barrier := NewBarrier(places, 0, 250*time.Millisecond)
 	barrier.patience = time.Hour
 	return barrier
 }
@@ -39,7 +39,7 @@ func TestLastBytesGoTogetherInPlaceOrder(t *testing.T) {
 
 func TestBarrierGivesUpOnStragglers(t *testing.T) {
 	socket := NewSocket(serve(t, acknowledge))
-	barrier := NewBarrier(3)
+	barrier := NewBarrier(3, 0, 250*time.Millisecond)
 	for _, who := range []string{"first", "latecomer"} {
 		if got := socket.Exchange(t.Context(), post("{}", Manner{Barrier: barrier})); got.Status != http.StatusNoContent {
 			t.Errorf("%s: got %+v", who, got)

@@ -71,7 +71,7 @@ func (s *Socket) Exchange(ctx context.Context, request *Request) Response {
 	response := c.read(ctx)
 	if response.Failure == "" && response.Status < http.StatusMultipleChoices {
 		// A receiver that acknowledges first and reads later still gets the whole body.
-		wait(ctx, written, barrierPatience+linger+time.Duration(len(c.manner.Splits))*c.manner.Pause)
+		wait(ctx, written, writeGrace+linger+time.Duration(len(c.manner.Splits))*c.manner.Pause)
 	}
 	return response
 }
@@ -148,3 +148,6 @@ func (c *call) abandon(ctx context.Context) Response {
 	}
 	return failed(ctx, Cut, errCut)
 }
+
+// writeGrace bounds how long writing goes on after an early answer.
+const writeGrace = 250 * time.Millisecond

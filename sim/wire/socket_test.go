@@ -120,7 +120,7 @@ func TestWritesByteForByte(t *testing.T) {
 		"GET":        {&Request{Method: http.MethodGet, URL: "http://receiver.test"}, []string{"GET / HTTP/1.1\r\nHost: receiver.test\r\n\r\n"}},
 		"lower case": {post("", Manner{LowerCase: true}), []string{"POST /hook HTTP/1.1\r\nhost: receiver.test\r\ncontent-length: 0\r\n\r\n"}},
 		"splits":     {post("abcdef", Manner{Splits: []int{0, 2, 2, 5, 6, 99}, Pause: time.Millisecond}), []string{head, "ab", "cde", "f"}},
-		"barrier":    {post("abcdef", Manner{Splits: []int{5}, Barrier: NewBarrier(1)}), []string{head + "abcde", "f"}},
+		"barrier":    {post("abcdef", Manner{Splits: []int{5}, Barrier: NewBarrier(1, 0, 250*time.Millisecond)}), []string{head + "abcde", "f"}},
 	} {
 		var tap tap
 		response := NewSocket(tap.on(serve(t, acknowledge))).Exchange(t.Context(), c.request)

@@ -25,7 +25,7 @@ var Control = Check{
 	Topic:    contract.Acknowledging,
 	Sends:    "An ordinary event, rightly signed.",
 	Holds:    "It gets a 2xx from the registered URL itself, inside the provider's timeout, and has an effect.",
-	Scenario: (*stage.Stage).Control,
+	Scenario: (*stage.Stage).SendControl,
 	Judge: func(g Gomega, trial *stage.Trial, history stage.History) {
 		last := trial.Last()
 		g.Expect(last.Accepted()).To(BeTrue(), "an ordinary event got %s: %s", last.Got(), likelyCause(last, history.Contract))
@@ -110,7 +110,7 @@ func slowestAck(terms *contract.Contract, trials ...*stage.Trial) (slowest time.
 	for _, trial := range trials {
 		for _, exchange := range trial.Exchanges {
 			switch {
-			case trial.Forged || exchange.Crowded:
+			case trial.Forged || exchange.Untimed:
 			case exchange.Answer.Failure == wire.TimedOut:
 				slowest = terms.Timeout
 			case exchange.Accepted():

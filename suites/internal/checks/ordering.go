@@ -100,6 +100,8 @@ var gaps = Check{
 	Requires: Feature{"numbers no events", func(c *contract.Contract) bool {
 		return lifecycle.In(c) && mentions(string(c.Body.Envelope), "sequence")
 	}},
+	// A receiver that waits for the missing number may act on nothing again.
+	Turn: Alone,
 	Lead: (*stage.Stage).LearnLifecycle,
 	Scenario: func(s *stage.Stage) {
 		const gap = 7

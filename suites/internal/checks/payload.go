@@ -161,7 +161,7 @@ var largeBody = Check{
 	ID:    "delivery.large-body",
 	Level: reports.Should,
 	Topic: contract.Envelope,
-	Sends: "A body of 256 KiB, or of the provider's maximum if that is less.",
+	Sends: "A body of 256 KiB, or of the provider's maximum if that is less. Where none is published, the size is our assumption.",
 	Holds: "It is accepted.",
 	Turn:  Alone,
 	Scenario: func(s *stage.Stage) {
@@ -180,7 +180,7 @@ var largeBody = Check{
 			// It may be the unknown key that was refused, so pad with spaces instead.
 			s.Discard(trial)
 			s.Offer(padded(func(m *sim.Message) {
-				m.Body = slices.Insert(slices.Clone(m.Body), 1, bytes.Repeat([]byte(" "), max(0, size-len(m.Body)))...)
+				m.Body = slices.Insert(slices.Clone(m.Body), len(m.Body)-1, bytes.Repeat([]byte(" "), max(0, size-len(m.Body)))...)
 			}))
 		}
 	},

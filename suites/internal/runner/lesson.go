@@ -33,7 +33,7 @@ func (r *runner) whatFollows(trial *stage.Trial) string {
 	}
 	title := r.session.Provider.Contract().Title
 	if trial.Forged {
-		return title + " sends nothing like this and never hears of it. Anyone who can reach the URL can send it."
+		return title + " never sends this, so neither its retries nor its dashboard would show it."
 	}
 	exchange, givenUp := trial.GivenUp()
 	if !givenUp {

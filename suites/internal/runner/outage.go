@@ -65,12 +65,20 @@ func (r *runner) isolate(entries []*entry, suspect *entry, first *stage.Outage) 
 
 // blame fails a check whatever its level: a receiver that dies loses events.
 func (r *runner) blame(e *entry, outage *stage.Outage) {
-	finding := checks.Finding{Status: reports.Fail, Offenders: []*stage.Trial{outage.Probe}}
-	cause := "this check"
-	if outage.Stage == e.stage || outage.Trial != nil && outage.Stage.Name() == e.ID {
-		cause, finding.Offenders = outage.Trial.Label, []*stage.Trial{outage.Trial, outage.Probe}
+	finding, cause := checks.Finding{Status: reports.Fail}, "this check"
+	if outage.Trial != nil && outage.Stage.Name() == e.ID {
+		cause, finding.Offenders = outage.Trial.Label, []*stage.Trial{outage.Trial}
+	} else if outage.Queued && len(r.waiting(checks.Alone)) > 1 {
+		cause = "this check, or one sent just after it (--only tells which)"
 	}
-	finding.Detail = fmt.Sprintf("the receiver stopped serving after %s: the next ordinary event got %s", cause, outage.Probe.Last().Got())
+	if outage.Probe == nil {
+		finding.Detail = fmt.Sprintf("the receiver forgot an earlier event after %s, as if it had crashed and restarted", cause)
+		finding.Offenders = append(finding.Offenders, e.stage.History().Trials...)
+	} else {
+		finding.Detail = fmt.Sprintf("the receiver stopped serving after %s: the next ordinary event got %s", cause, outage.Probe.Last().Got())
+		finding.Offenders = append(finding.Offenders, outage.Probe)
+	}
+	e.blamed = true
 	r.conclude(e, finding)
 }
 

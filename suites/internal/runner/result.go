@@ -1,8 +1,6 @@
 package runner
 
 import (
-	"slices"
-
 	"github.com/hookassay/hookassay/reports"
 	"github.com/hookassay/hookassay/suites/internal/checks"
 	"github.com/hookassay/hookassay/suites/internal/stage"
@@ -10,7 +8,7 @@ import (
 
 func (r *runner) judgeAll(entries []*entry, stall *stage.Stall) {
 	for _, e := range entries {
-		if e.err == nil && stall != nil && slices.Contains(stall.After, e.stage) {
+		if stall != nil && stall.After == e.stage {
 			r.conclude(e, checks.Finding{
 				Status:    reports.Fail,
 				Detail:    "the receiver stopped acting on events: an ordinary one, sent afterwards, got " + stall.Sentinel.Last().Got() + " and had no effect",

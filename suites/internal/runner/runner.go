@@ -19,7 +19,7 @@ import (
 type Plan struct {
 	// Selected holds the ids of the checks to run. The control always does.
 	Selected map[string]bool
-	// Report is called once for each check, never concurrently.
+	// Report is called for each check, never concurrently. A second result replaces the first.
 	Report func(reports.Check)
 }
 
@@ -32,6 +32,8 @@ type entry struct {
 	err  error
 	took time.Duration
 	done bool
+	// blamed marks a failure for stopping the receiver, which no reading can clear.
+	blamed bool
 }
 
 type runner struct {
@@ -73,12 +75,39 @@ func (r *runner) run() error {
 		return err
 	}
 	r.skipUnmetNeeds()
-	for _, turn := range []checks.Turn{checks.Together, checks.Alone} {
-		if err := r.phase(r.waiting(turn), turn); err != nil {
-			return err
-		}
+	together := r.waiting(checks.Together)
+	if err := r.phase(together, checks.Together); err != nil {
+		return err
+	}
+	control := r.session.Control()
+	effects := control.Reading.Effects
+	if err := r.phase(r.waiting(checks.Alone), checks.Alone); err != nil {
+		return err
+	}
+	if r.session.Outage() == nil && r.session.Control() == control && control.Reading.Effects > effects {
+		return r.rejudge(together)
 	}
 	return nil
+}
+
+// rejudge reads entries again that were judged before an event's later effects had landed.
+func (r *runner) rejudge(entries []*entry) error {
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.blamed })
+	stall, err := r.session.Settle(r.ctx, stagesOf(entries)...)
+	if err == nil && stall == nil {
+		r.judgeAll(entries, nil)
+	}
+	if errors.Is(err, stage.ErrDown) {
+		return nil
+	}
+	return err
+}
+
+func stagesOf(entries []*entry) (stages []*stage.Stage) {
+	for _, e := range entries {
+		stages = append(stages, e.stage)
+	}
+	return stages
 }
 
 // control reports whether the other checks can go ahead.
@@ -148,10 +177,8 @@ func (r *runner) phase(entries []*entry, turn checks.Turn) error {
 }
 
 func (r *runner) perform(entries []*entry, turn checks.Turn) (*stage.Stall, error) {
-	var stages []*stage.Stage
 	for _, e := range entries {
 		r.setStage(e)
-		stages = append(stages, e.stage)
 	}
 	for _, e := range entries {
 		if e.Lead != nil && r.play(e, e.Lead) != nil {
@@ -161,7 +188,7 @@ func (r *runner) perform(entries []*entry, turn checks.Turn) (*stage.Stall, erro
 	if err := r.playAll(entries, turn); err != nil {
 		return nil, err
 	}
-	return r.session.Settle(r.ctx, stages...)
+	return r.session.Settle(r.ctx, stagesOf(entries)...)
 }
 
 func (r *runner) playAll(entries []*entry, turn checks.Turn) error {

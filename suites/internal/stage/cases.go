@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hookassay/hookassay/sim/contract"
 	"github.com/hookassay/hookassay/sim/wire"
 )
 
@@ -28,7 +29,7 @@ type Case struct {
 func (s *Stage) Offer(c Case) *Trial {
 	trial := s.offer(c, false)
 	last := trial.Last()
-	if last.Accepted() || last.Answer.Failure == wire.TimedOut || last.Busy() && !s.hasPast(c.Event) && c.Prepare == nil {
+	if last.Accepted() || last.Answer.Failure == wire.TimedOut || last.Busy() && s.past(c.Event) == 0 && c.Prepare == nil {
 		return trial
 	}
 	s.Discard(trial)
@@ -43,16 +44,17 @@ func (s *Stage) offer(c Case, alone bool) *Trial {
 		trial = s.Trial(c.Label)
 	}
 	trial.Lenient = c.Lenient
-	if alone && s.hasPast(c.Event) {
+	past := s.past(c.Event)
+	if alone && past > 0 {
 		// A receiver may put an event off until it has seen those before it.
-		s.Deliver(s.NewLifecycle(trial, time.Now().Add(-lifecycleStep))[:slices.Index(s.Contract.Lifecycle, c.Event)]...)
+		s.Deliver(s.NewLifecycle(trial, time.Now().Add(-lifecycleStep))[:past]...)
 	}
 	d := s.NewDelivery(trial, c.Plan)
 	if c.Prepare != nil {
 		d = c.Prepare(d)
 	}
 	s.attempt(d, alone)
-	s.climb([]*Delivery{d}, func(d *Delivery) bool { return d.Pending() && d.last.Busy() })
+	s.climb([]*Delivery{d}, func(d *Delivery) bool { return d.Pending() && d.last.Busy() && (alone || past == 0) })
 	return trial
 }
 
@@ -63,8 +65,19 @@ func (s *Stage) Premise(c Case) bool {
 	return trial.Last().Accepted()
 }
 
-// hasPast reports whether other events of the lifecycle come before this one.
-func (s *Stage) hasPast(event string) bool { return slices.Index(s.Contract.Lifecycle, event) > 0 }
+// past is how many events of the lifecycle come before this one.
+func (s *Stage) past(event string) int {
+	lifecycle := s.Contract.Lifecycle
+	if event == "" || len(lifecycle) == 0 || s.Provider.NewResource(event).Kind != s.Provider.NewResource(lifecycle[0]).Kind {
+		return 0
+	}
+	if at := slices.Index(lifecycle, event); at >= 0 {
+		return at
+	}
+	// Off the main path, it follows the first event of its own type, or else the very first.
+	eventType := contract.Event{Name: event}.Type()
+	return 1 + max(0, slices.IndexFunc(lifecycle, func(name string) bool { return contract.Event{Name: name}.Type() == eventType }))
+}
 
 // OfferEach offers independent cases.
 func (s *Stage) OfferEach(cases ...Case) { s.Each(len(cases), func(i int) { s.Offer(cases[i]) }) }
@@ -73,6 +86,8 @@ func (s *Stage) OfferEach(cases ...Case) { s.Each(len(cases), func(i int) { s.Of
 func (s *Stage) Forge(c Case) *Delivery {
 	trial := s.Trial(c.Label)
 	trial.Aim, trial.Forged, trial.Lenient = NoEffect, true, c.Lenient
+	// A forgery uses up no sequence number, which would leave a gap.
+	c.Sequence = s.Provider.ReserveSequence(0)
 	d := s.NewDelivery(trial, c.Plan)
 	s.attempt(d, false)
 	// "Later" is not yet a refusal. One more try shows what it hid.

@@ -5,18 +5,16 @@ import (
 	"fmt"
 	"net/http"
 	"time"
-
-	"github.com/hookassay/hookassay/sim/wire"
 )
 
-// Control sends the ordinary event that all others are compared with, and waits
+// SendControl sends the ordinary event that all others are compared with, and waits
 // for its effect. It also learns the receiver's pace and lag.
-func (s *Stage) Control() {
+func (s *Stage) SendControl() {
 	start := time.Now()
 	trial := s.Offer(Case{Label: "an ordinary event", AnswerOnly: true})
 	took, last := time.Since(start), trial.Last()
-	if first := last.Hops[0].Response; first.Failure == wire.Unreachable && !s.health.reached() || first.Failure == wire.Blocked {
-		s.Must(fmt.Errorf("cannot reach the receiver (--target): %w", first.Err))
+	if !last.Reached() && !s.health.reached() {
+		s.Must(fmt.Errorf("cannot reach the receiver (--target): %w", last.Hops[0].Response.Err))
 	}
 	trial.Aim, s.settled = Reference, true
 	if s.Observer != nil && last.Answered() {
@@ -42,7 +40,7 @@ func (s *Stage) watchControl(trial *Trial) {
 		if trial.Touched() && !s.stateOnly.Load() {
 			// The state may be written at once, and the effects later.
 			s.counts = true
-			s.counts = trial.Reading.Effects > 0 || s.awaitWork(trial, func(sent time.Time) time.Time { return sent.Add(leastPatience) })
+			s.counts = trial.Reading.Effects > 0 || s.awaitWork(trial, func(sent time.Time) time.Time { return sent.Add(s.Setting.Settle) })
 		}
 	}
 	if s.blank.Effects > 0 || trial.Touched() && unused() != s.blank {

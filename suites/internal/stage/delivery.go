@@ -234,7 +234,7 @@ func (s *Stage) CutOff(d *Delivery, share float64) {
 // Resend sends a request that is no attempt of the provider's, such as a captured one.
 func (s *Stage) Resend(d *Delivery, label string, request *wire.Request) Exchange {
 	exchange := s.send(d.trial, false, func() *wire.Request { return request })
-	exchange.Label, exchange.At = label, later(d.last.At, d.Event.Time)
+	exchange.Label, exchange.At, exchange.Untimed = label, later(d.last.At, d.Event.Time), true
 	s.record(d.trial, exchange)
 	s.checkSurvived(exchange)
 	return exchange

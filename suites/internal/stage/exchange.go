@@ -15,7 +15,8 @@ const (
 	keptAnswer = 4 << 10
 	// shortTimeout replaces the provider's once the receiver is known to leave
 	// some requests hanging, so that the run still ends.
-	shortTimeout = time.Second
+	shortTimeout        = time.Second
+	shortForgeryTimeout = 300 * time.Millisecond
 )
 
 // send makes one exchange within the receiver's pace and rate limit. The request
@@ -45,15 +46,17 @@ func (s *Stage) send(trial *Trial, alone bool, build func() *wire.Request) Excha
 // transmit puts one request on the wire, now.
 func (s *Stage) transmit(trial *Trial, request *wire.Request) Exchange {
 	ctx := s.ctx
-	if s.health.hangsOn(s, trial) {
+	if timeout := s.health.shortened(trial); timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, max(shortTimeout, 2*usualWidth*s.pace.answer))
+		ctx, cancel = context.WithTimeout(ctx, max(timeout, 2*usualWidth*s.pace.answer))
 		defer cancel()
 	}
 	sent := time.Now()
 	exchange := s.exchangeOf(s.Provider.Exchange(ctx, request))
 	s.Must(s.ctx.Err())
-	s.health.note(s, trial, exchange, sent)
+	exchange.sent = sent
+	s.sent.Store(true)
+	s.health.note(s, trial, exchange)
 	if !trial.Forged {
 		for i := range exchange.Hops {
 			trim(&exchange.Hops[i].Response)

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -23,11 +24,15 @@ const (
 
 // Outage is the receiver's end, and what led up to it.
 type Outage struct {
-	// Probe is the ordinary event that failed.
+	// Probe is the ordinary event that failed. It is nil if the receiver serves
+	// again, but has forgotten the control.
 	Probe *Trial
 	// Stage sent the Trial that most likely caused it.
 	Stage *Stage
 	Trial *Trial
+	// Queued means that the receiver died at work that it had put off, so that
+	// Stage is only the first whose work was not seen to end, and Trial is nil.
+	Queued bool
 }
 
 // contact is one request, as a suspect.
@@ -47,10 +52,8 @@ type health struct {
 	aliveAt time.Time
 	// answered is the latest request that was answered. Unanswered is the
 	// earliest that was not, since the receiver was last seen alive.
-	answered, unanswered contact
-	// hungForgery and hungStages tell where a full timeout has already been spent.
-	hungForgery bool
-	hungStages  map[*Stage]bool
+	answered, unanswered      contact
+	hungForgeries, hungEvents int
 }
 
 func (h *health) err() error {
@@ -69,15 +72,15 @@ func (h *health) reached() bool {
 	return h.answered.stage != nil || h.unanswered.stage != nil
 }
 
-func (h *health) note(stage *Stage, trial *Trial, exchange Exchange, sent time.Time) {
+func (h *health) note(stage *Stage, trial *Trial, exchange Exchange) {
 	if trial.probe || stage.name == "" {
 		return
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	failure := exchange.Answer.Failure
+	failure, sent := exchange.Answer.Failure, exchange.sent
 	switch {
-	case failure == wire.Unreachable:
+	case !exchange.Reached():
 	case failure == wire.Broken || failure == wire.TimedOut:
 		if h.unanswered.stage == nil || sent.Before(h.unanswered.sent) {
 			h.unanswered = contact{stage, trial, sent}
@@ -85,20 +88,25 @@ func (h *health) note(stage *Stage, trial *Trial, exchange Exchange, sent time.T
 	default:
 		h.answered = contact{stage, trial, sent}
 	}
-	if failure == wire.TimedOut {
-		h.hungForgery = h.hungForgery || trial.Forged
-		if h.hungStages == nil {
-			h.hungStages = map[*Stage]bool{}
-		}
-		h.hungStages[stage] = true
+	if failure == wire.TimedOut && trial.Forged {
+		h.hungForgeries++
+	} else if failure == wire.TimedOut {
+		h.hungEvents++
 	}
 }
 
-// hangsOn reports whether the receiver has left requests like this one hanging.
-func (h *health) hangsOn(stage *Stage, trial *Trial) bool {
+// shortened is the timeout for a request of a kind that the receiver leaves
+// hanging, or 0 for the provider's own.
+func (h *health) shortened(trial *Trial) time.Duration {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return !trial.probe && (h.hungStages[stage] || h.hungForgery && trial.Forged)
+	switch {
+	case trial.Forged && h.hungForgeries > 0:
+		return shortForgeryTimeout
+	case !trial.probe && h.hungEvents > 1:
+		return shortTimeout
+	}
+	return 0
 }
 
 // checkSurvived makes sure that an exchange without an answer was not the receiver's last.
@@ -121,18 +129,24 @@ func (s *Stage) confirmAlive() *Trial {
 	}
 	probed := time.Now()
 	probe, alive := s.probe(probeGrace)
+	if !alive {
+		s.Must(h.declare(probe))
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if alive {
-		h.aliveAt, h.unanswered = probed, contact{}
-		return probe
+	h.aliveAt, h.unanswered = probed, contact{}
+	return probe
+}
+
+// declare records an outage, unless there is one already, and returns ErrDown.
+func (h *health) declare(probe *Trial) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.outage == nil {
+		suspect := cmp.Or(h.unanswered, h.answered)
+		h.outage = &Outage{Probe: probe, Stage: suspect.stage, Trial: suspect.trial}
 	}
-	suspect := h.unanswered
-	if suspect.stage == nil {
-		suspect = h.answered
-	}
-	h.outage = &Outage{Probe: probe, Stage: suspect.stage, Trial: suspect.trial}
-	panic(ended{ErrDown})
+	return ErrDown
 }
 
 // probe sends ordinary events until one is accepted, or grace has passed. It
@@ -158,33 +172,6 @@ func (s *Stage) probe(grace time.Duration) (*Trial, bool) {
 	}
 }
 
-// Witness follows a scenario that ran alone with an ordinary event. It also
-// reads the scenario's trials, so that a later crash does not take them with it.
-func (s *Stage) Witness() {
-	if !s.sentAnything() {
-		s.complete, s.settled = true, true
-		return
-	}
-	witness := s.confirmAlive()
-	s.complete = true
-	if s.Observer == nil || s.stalled || witness == nil || !witness.Acknowledged() {
-		return
-	}
-	s.witness = witness
-	if s.read(witness); s.worked(witness) {
-		trials := watched([]*Stage{s})
-		s.read(trials...)
-		s.settled = true
-		for _, trial := range trials {
-			s.settled = s.settled && !s.mayYetMeetAim(trial)
-		}
-	}
-}
-
-func (s *Stage) sentAnything() bool {
-	return s.health.answered.stage == s || s.health.unanswered.stage == s || len(watched([]*Stage{s})) > 0
-}
-
 // Outage is nil while the receiver serves.
 func (s *Session) Outage() *Outage { return s.health.outage }
 
@@ -192,7 +179,7 @@ func (s *Session) Outage() *Outage { return s.health.outage }
 // whether it was. No scenario may be running.
 func (s *Session) Revive(ctx context.Context) (revived bool, err error) {
 	outage := s.health.outage
-	if outage.Probe.Last().Answer.Failure == wire.TimedOut {
+	if outage.Probe != nil && outage.Probe.Last().Answer.Failure == wire.TimedOut {
 		return false, nil
 	}
 	err = s.NewStage(ctx, "", false).Play(func(stage *Stage) {
@@ -203,9 +190,9 @@ func (s *Session) Revive(ctx context.Context) (revived bool, err error) {
 		// What it held in memory is gone, the references among it.
 		s.lifecycle = nil
 		if s.Observer != nil {
-			control, arrived := stage.sentinel()
-			control.Aim, s.stalled = Reference, !arrived
-			s.control = control
+			s.lost, s.stallReported = nil, false
+			s.control, _ = stage.sentinel(nil)
+			s.control.Aim = Reference
 		}
 	})
 	if errors.Is(err, ErrDown) || errors.Is(err, errThrottled) {

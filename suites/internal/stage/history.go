@@ -83,9 +83,9 @@ type Trial struct {
 	// Before is the reading of a resource that has had no event.
 	Before, Reading Reading
 
-	// probe marks the ordinary event that asks whether the receiver is alive.
-	probe bool
-	watch watch
+	// A probe asks whether the receiver is alive, and a sentinel whether it has caught up.
+	probe, sentinel bool
+	watch           watch
 }
 
 // Expected is the reading that the trial's aim calls for.
@@ -148,10 +148,14 @@ type Exchange struct {
 	Final bool
 	// Unheard means that the provider acted as if the answer had been lost.
 	Unheard bool
-	// Crowded marks a request sent beyond the load that the receiver is known to bear.
-	Crowded bool
+	// Untimed marks a request whose latency is not held against the receiver: one
+	// beyond the load that it is known to bear, or one that no provider sends.
+	Untimed bool
 	// RightDigest is the signature that a forgery would have needed.
 	RightDigest string
+
+	// sent is the wall time.
+	sent time.Time
 }
 
 // Accepted reports whether the receiver answered with a success.
@@ -159,6 +163,12 @@ func (e Exchange) Accepted() bool { return e.Answered() && e.Outcome == contract
 
 // Answered reports whether there was an HTTP answer of any kind.
 func (e Exchange) Answered() bool { return e.Answer.Status != 0 }
+
+// Reached reports whether a connection to the registered URL was made.
+func (e Exchange) Reached() bool {
+	failure := e.Hops[0].Response.Failure
+	return failure != wire.Unreachable && failure != wire.Blocked
+}
 
 // Busy reports whether the answer says "later" in a way that the provider obeys.
 func (e Exchange) Busy() bool {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/hookassay/hookassay/sim/wire"
 )
 
 const (
@@ -42,6 +44,13 @@ func (p *pace) enter(ctx context.Context, requests int) (leave func(), err error
 		return nil, err
 	}
 	return func() { p.gate.Release(weight) }, nil
+}
+
+// barrier is for a race. An event loop accepts one connection a turn, so without
+// a pause before the release it would meet the requests one after another.
+func (p *pace) barrier(requests int) *wire.Barrier {
+	linger := min(max(p.answer, time.Millisecond), 3*time.Millisecond)
+	return wire.NewBarrier(requests, linger, min(max(8*p.answer, 30*time.Millisecond), 250*time.Millisecond))
 }
 
 // inTurn is how many requests one thread answers in that share of the timeout.

@@ -43,13 +43,13 @@ func (s *Stage) together(deliveries []*Delivery) {
 
 // release holds back the last byte of each request until all are written.
 func (s *Stage) release(deliveries []*Delivery) ([]*sim.Message, []Exchange) {
-	leave, err := s.pace.enter(s.ctx, len(deliveries))
+	leave, err := s.pace.enter(s.ctx, max(len(deliveries), usualWidth))
 	s.Must(err)
 	defer leave()
 	s.Must(sleep(s.ctx, s.throttle.racePause(false)))
 	s.Must(s.health.err())
 
-	barrier := wire.NewBarrier(len(deliveries))
+	barrier := s.pace.barrier(len(deliveries))
 	messages := make([]*sim.Message, len(deliveries))
 	requests := make([]*wire.Request, len(deliveries))
 	for i, d := range deliveries {
@@ -64,7 +64,7 @@ func (s *Stage) release(deliveries []*Delivery) ([]*sim.Message, []Exchange) {
 	exchanges := make([]Exchange, len(deliveries))
 	s.repeat(len(deliveries), func(i int) bool { return i < len(deliveries) }, func(i int) {
 		exchanges[i] = s.transmit(deliveries[i].trial, requests[i])
-		exchanges[i].Crowded = int64(len(deliveries)) > s.pace.width
+		exchanges[i].Untimed = int64(len(deliveries)) > s.pace.width
 	})
 	return messages, exchanges
 }

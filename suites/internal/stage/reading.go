@@ -51,8 +51,10 @@ func (s *Stage) ask(resource string) Reading {
 		if errors.Is(err, observe.ErrThrottled) {
 			grace = 2 * throttleBudget
 		}
-		if time.Since(start) > grace {
+		if wait == 0 {
 			// The observer often lives, and dies, in the receiver's process.
+			s.confirmAlive()
+		} else if time.Since(start) > grace {
 			s.confirmAlive()
 			s.Must(fmt.Errorf("the observer (--observe) failed: %w", err))
 		}
@@ -63,7 +65,12 @@ func (s *Stage) ask(resource string) Reading {
 func (s *Stage) read(trials ...*Trial) {
 	s.repeat(min(len(trials), usualWidth), func(i int) bool { return i < len(trials) }, func(i int) {
 		asked := time.Now()
-		s.note(trials[i], s.ask(trials[i].Resource.ID), asked)
+		reading := s.ask(trials[i].Resource.ID)
+		if s.peek(func() bool { return trials[i] == s.control && reading == s.blank }) {
+			// With the control gone, nothing would equal nothing and pass.
+			s.Must(s.health.declare(nil))
+		}
+		s.note(trials[i], reading, asked)
 	})
 }
 
@@ -133,7 +140,7 @@ func (s *Session) untouched() []*Trial {
 
 // awaitWork waits for an ordinary event's effect, and learns the lag from it.
 func (s *Stage) awaitWork(trial *Trial, deadline func(sent time.Time) time.Time) bool {
-	sent, reads := time.Now(), 0
+	sent, reads := trial.watch.sentAt, 0
 	worked := s.await(trial, func() bool { reads++; return s.worked(trial) }, func() time.Time { return deadline(sent) })
 	switch {
 	case worked && reads == 1:

@@ -63,15 +63,19 @@ type Session struct {
 	// counts is whether the observer counted the control's effects.
 	counts     bool
 	statesVary bool
-	// stalled is set once ordinary events have stopped taking effect.
-	stalled bool
+	// lost is a sentinel that never took effect, even when sent again.
+	lost          *Trial
+	stallReported bool
 }
 
-// NewSession starts a run. Its first scenario must call Stage.Control.
+// NewSession starts a run. Its first scenario must call Stage.SendControl.
 func NewSession(setting Setting) *Session {
 	timeout := setting.Provider.Contract().Timeout
 	return &Session{Setting: setting, pace: newPace(timeout), readers: newPace(timeout), lag: lag{settle: setting.Settle}}
 }
+
+// Control is the trial that others are compared with.
+func (s *Session) Control() *Trial { return s.control }
 
 // Counts reports whether the observer counted the control's effects.
 func (s *Session) Counts() bool { return s.counts }

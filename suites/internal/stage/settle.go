@@ -9,15 +9,22 @@ import (
 
 // sentinel sends an ordinary event and waits for its effect, twice if need be.
 // Once that shows, the receiver has reached whatever was sent before.
-func (s *Stage) sentinel() (trial *Trial, arrived bool) {
-	for range 2 {
+func (s *Stage) sentinel(meanwhile func()) (trial *Trial, arrived bool) {
+	for try := range 2 {
 		trial = s.newTrial("an ordinary event, sent afterwards", s.Event)
+		trial.sentinel = true
 		s.Deliver(s.NewDelivery(trial, Plan{}))
+		if try == 0 && meanwhile != nil {
+			meanwhile()
+		}
 		if s.peek(trial.Acknowledged) && s.awaitWork(trial, s.lag.deadline) {
 			return trial, true
 		}
 	}
 	s.confirmAlive()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lost = trial
 	return trial, false
 }
 
@@ -25,10 +32,10 @@ func (s *Stage) sentinel() (trial *Trial, arrived bool) {
 // and returns what it then shows. Without an observer it cannot wait.
 func (s *Stage) CatchUp(trial *Trial) Reading {
 	var before, after Reading
-	if s.Observer == nil || s.peek(func() bool { before = trial.Reading; return s.stalled }) {
+	if s.Observer == nil || s.peek(func() bool { before = trial.Reading; return s.lost != nil }) {
 		return before
 	}
-	s.sentinel()
+	s.sentinel(nil)
 	// With several workers, the sentinel may have overtaken.
 	until := time.Now().Add(2 * s.lag.longestSeen())
 	s.await(trial, func() bool { after = trial.Reading; return after != before }, func() time.Time { return until })
@@ -43,39 +50,34 @@ func (s *Stage) Look(trial *Trial) (reading Reading) {
 	return trial.Reading
 }
 
-// Stall is the sign that the receiver acknowledges ordinary events and no longer acts on them.
-type Stall struct {
-	// Sentinel is the event that had no effect.
-	Sentinel *Trial
-	// After holds the stages that may have caused it.
-	After []*Stage
-}
-
 // Settle waits until the receiver has finished the work of the stages, and
 // takes their final readings. No scenario may be running.
 func (s *Session) Settle(ctx context.Context, stages ...*Stage) (stall *Stall, err error) {
-	trials := watched(stages)
-	if s.Observer == nil || s.stalled {
+	if s.Observer == nil || s.stallReported {
 		return nil, nil
 	}
 	err = s.NewStage(ctx, "", false).Play(func(waiter *Stage) {
-		if len(trials) == 0 {
+		if !slices.ContainsFunc(stages, (*Stage).sentAnything) {
 			markSettled(stages)
 			return
 		}
-		sentinel, arrived := waiter.sentinel()
-		if !arrived {
-			stall = waiter.traceStall(sentinel, stages)
-			return
+		if s.lost == nil {
+			sentinel, _ := waiter.sentinel(func() { waiter.followWitnesses(stages) })
+			sentinel.Aim = Reference
+			if s.lost == nil {
+				waiter.holdStill(append(watched(stages), sentinel, s.control))
+				state := sentinel.Reading.State
+				s.statesVary = s.statesVary || state != s.blank.State && state != s.control.Reading.State
+				markSettled(stages)
+				return
+			}
 		}
-		sentinel.Aim = Reference
-		waiter.holdStill(append(trials, sentinel))
-		if state := sentinel.Reading.State; state != s.blank.State && state != s.control.Reading.State {
-			s.statesVary = true
-		}
-		markSettled(stages)
+		stall, s.stallReported = waiter.traceStall(stages), true
 	})
 	s.open = nil
+	if errors.Is(err, ErrDown) {
+		s.blameQueuedWork(stages)
+	}
 	if errors.Is(err, errThrottled) {
 		// No sentinel got through, so the stages stay unsettled.
 		return nil, nil
@@ -87,26 +89,6 @@ func markSettled(stages []*Stage) {
 	for _, stage := range stages {
 		stage.settled = true
 	}
-}
-
-// traceStall finds the first stage after which an ordinary event had no effect.
-func (s *Stage) traceStall(sentinel *Trial, stages []*Stage) *Stall {
-	s.stalled = true
-	s.read(watched(stages)...)
-	for i, stage := range stages {
-		if stage.witness == nil {
-			continue
-		}
-		if s.read(stage.witness); !s.worked(stage.witness) {
-			return &Stall{Sentinel: stage.witness, After: stages[i : i+1]}
-		}
-		stage.settled = true
-	}
-	suspects := slices.DeleteFunc(slices.Clone(stages), func(stage *Stage) bool { return len(watched([]*Stage{stage})) == 0 })
-	if last := stages[len(stages)-1]; last.witness != nil {
-		suspects = []*Stage{last}
-	}
-	return &Stall{Sentinel: sentinel, After: suspects}
 }
 
 // watched returns the trials of the stages that are read, and their references.
@@ -179,13 +161,19 @@ func (s *Stage) nextReads(trials []*Trial, start time.Time) (due []*Trial, wake 
 	return due, time.Now().Add(4 * pollAfter(time.Since(start)))
 }
 
+// short reports whether an acknowledged trial has yet to leave what it should.
+func (t *Trial) short() bool {
+	got, want := t.Reading, t.Expected()
+	return t.Acknowledged() && (t.Aim == SameEffects && got.Effects < want.Effects || t.Aim == SameState && got.State != want.State)
+}
+
 // mayYetMeetAim reports whether a trial is off its aim in a way that time could mend.
 func (s *Stage) mayYetMeetAim(trial *Trial) bool {
 	got, want := trial.Reading, trial.Expected()
 	counted := trial.Aim == SameEffects || trial.Aim == NoMoreEffects
 	switch {
-	case trial.Aim == SameEffects && got.Effects < want.Effects, trial.Aim == SameState && got.State != want.State:
-		return trial.Acknowledged() && trial.watch.readAt.Before(s.lag.deadline(trial.watch.sentAt))
+	case trial.short():
+		return trial.watch.readAt.Before(s.lag.deadline(trial.watch.sentAt))
 	case counted && got.Effects > want.Effects:
 		// It is the reference that may be behind.
 		return slices.ContainsFunc(trial.references(), func(reference *Trial) bool {

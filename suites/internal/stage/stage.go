@@ -27,6 +27,7 @@ type Stage struct {
 	summary string
 	// witness is the ordinary event that followed a scenario played alone.
 	witness  *Trial
+	sent     atomic.Bool
 	complete bool
 	// settled is whether the receiver had finished this stage's work when it was read.
 	settled bool
@@ -157,7 +158,7 @@ func (s *Stage) Each(n int, act func(i int)) {
 // One round can miss a narrow race 19 times in 20, so a race gets usualRounds,
 // more where they come cheap, and fewer only from a slow receiver.
 const (
-	fewestRounds, usualRounds, mostRounds = 4, 20, 60
+	fewestRounds, usualRounds, mostRounds = 4, 20, 200
 
 	usualRoundsWithin = 10 * time.Second
 	mostRoundsWithin  = 150 * time.Millisecond
@@ -165,12 +166,13 @@ const (
 
 // Rounds repeats a race of that many requests.
 func (s *Stage) Rounds(requests int, race func(round int)) {
-	start := time.Now()
+	// While the other scenarios wait out a lag, more rounds cost nothing.
+	start, spare := time.Now(), min(max(mostRoundsWithin, s.lag.longestSeen()), time.Second)
 	s.repeat(max(1, int(s.pace.width)/requests), func(round int) bool {
 		spent := time.Since(start)
 		return round < fewestRounds ||
 			round < usualRounds && spent < usualRoundsWithin ||
-			round < mostRounds && spent < mostRoundsWithin
+			round < mostRounds && spent < spare
 	}, race)
 }
 

@@ -2,6 +2,9 @@ package verdicts
 
 import (
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -55,6 +58,35 @@ func TestAWorkerThatStopsIsBlamedOnItsInput(t *testing.T) {
 	expectBroken(t, run, "delivery.unknown-type")
 	expect(t, run, "delivery.unknown-type", reports.Fail, "stopped acting")
 	expect(t, run, "dedupe.exact", reports.Pass, "")
+}
+
+func TestAReceiverThatForgetsTheControlPassesNothingAgainstIt(t *testing.T) {
+	t.Parallel()
+	options := start(t, "moneylanded", receiver.Options{})
+	options.Only = []string{"delivery.text"}
+	var forgotten atomic.Bool
+	behind(t, &options, func(_ http.ResponseWriter, _ *http.Request, body string, pass func()) {
+		pass()
+		forgotten.CompareAndSwap(false, strings.Contains(body, "🎉"))
+	})
+	observer, _ := url.Parse(options.Observe)
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: observer.Host})
+	var control atomic.Value
+	amnesiac := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		recorded := httptest.NewRecorder()
+		proxy.ServeHTTP(recorded, r)
+		if recorded.Code == http.StatusOK {
+			control.CompareAndSwap(nil, r.URL.Path)
+		}
+		if forgotten.Load() && control.Load() == r.URL.Path {
+			recorded.Code = http.StatusNotFound
+		}
+		w.WriteHeader(recorded.Code)
+		w.Write(recorded.Body.Bytes())
+	}))
+	defer amnesiac.Close()
+	options.Observe = strings.Replace(options.Observe, observer.Host, amnesiac.Listener.Addr().String(), 1)
+	expect(t, suites.Run(t.Context(), options), "delivery.text", reports.Fail, "forgot an earlier event")
 }
 
 func TestAReceiverThatHangsGetsAVerdict(t *testing.T) {

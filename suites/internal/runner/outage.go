@@ -42,7 +42,7 @@ func (r *runner) isolate(entries []*entry, suspect *entry, first *stage.Outage) 
 		stall, err := r.perform([]*entry{e}, checks.Alone)
 		switch {
 		case errors.Is(err, stage.ErrDown):
-			explained = true
+			explained, r.session.Outage().Queued = true, false
 			r.blame(e, r.session.Outage())
 			revived, err := r.session.Revive(r.ctx)
 			if err != nil {
@@ -68,7 +68,7 @@ func (r *runner) blame(e *entry, outage *stage.Outage) {
 	finding, cause := checks.Finding{Status: reports.Fail}, "this check"
 	if outage.Trial != nil && outage.Stage.Name() == e.ID {
 		cause, finding.Offenders = outage.Trial.Label, []*stage.Trial{outage.Trial}
-	} else if outage.Queued && len(r.waiting(checks.Alone)) > 1 {
+	} else if outage.Queued {
 		cause = "this check, or one sent just after it (--only tells which)"
 	}
 	if outage.Probe == nil {

@@ -114,16 +114,12 @@ func stagesOf(entries []*entry) (stages []*stage.Stage) {
 func (r *runner) control() (bool, error) {
 	control := r.find(checks.Control.ID)
 	r.setStage(control)
-	r.play(control, control.Scenario)
-	var untestable stage.Untestable
-	switch {
-	case errors.As(control.err, &untestable):
-		return false, control.err
-	case errors.Is(control.err, stage.ErrDown):
+	if err := r.play(control, control.Scenario); errors.Is(err, stage.ErrDown) {
 		r.blame(control, r.session.Outage())
 		r.skipRest(stayedDown(control))
 		return false, nil
-	case control.err != nil:
+	}
+	if control.err != nil {
 		return false, control.err
 	}
 	if r.judge(control) != reports.Fail {
@@ -143,8 +139,7 @@ func (r *runner) tryEmptySecret(control stage.Exchange) error {
 		return nil
 	}
 	r.setStage(e)
-	r.play(e, func(s *stage.Stage) { e.Scenario(s); s.Linger() })
-	if e.err != nil {
+	if r.play(e, func(s *stage.Stage) { e.Scenario(s); s.Linger() }) != nil || e.err != nil {
 		return r.ctx.Err()
 	}
 	if finding := e.Weigh(e.stage.History(), e.level); len(finding.Offenders) > 0 {

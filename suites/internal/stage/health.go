@@ -191,7 +191,7 @@ func (s *Session) Revive(ctx context.Context) (revived bool, err error) {
 		s.lifecycle = nil
 		if s.Observer != nil {
 			s.lost, s.stallReported = nil, false
-			s.control, _ = stage.sentinel(nil)
+			s.control = stage.sentinel(nil)
 			s.control.Aim = Reference
 		}
 	})

@@ -8,8 +8,9 @@ import (
 )
 
 // sentinel sends an ordinary event and waits for its effect, twice if need be.
-// Once that shows, the receiver has reached whatever was sent before.
-func (s *Stage) sentinel(meanwhile func()) (trial *Trial, arrived bool) {
+// Once that shows, the receiver has reached whatever was sent before. If it never
+// does, the session keeps it as lost.
+func (s *Stage) sentinel(meanwhile func()) (trial *Trial) {
 	for try := range 2 {
 		trial = s.newTrial("an ordinary event, sent afterwards", s.Event)
 		trial.sentinel = true
@@ -18,14 +19,14 @@ func (s *Stage) sentinel(meanwhile func()) (trial *Trial, arrived bool) {
 			meanwhile()
 		}
 		if s.peek(trial.Acknowledged) && s.awaitWork(trial, s.lag.deadline) {
-			return trial, true
+			return trial
 		}
 	}
 	s.confirmAlive()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lost = trial
-	return trial, false
+	return trial
 }
 
 // CatchUp waits until the receiver has worked on all that the trial has sent,
@@ -62,7 +63,7 @@ func (s *Session) Settle(ctx context.Context, stages ...*Stage) (stall *Stall, e
 			return
 		}
 		if s.lost == nil {
-			sentinel, _ := waiter.sentinel(func() { waiter.followWitnesses(stages) })
+			sentinel := waiter.sentinel(func() { waiter.followWitnesses(stages) })
 			sentinel.Aim = Reference
 			if s.lost == nil {
 				waiter.holdStill(append(watched(stages), sentinel, s.control))

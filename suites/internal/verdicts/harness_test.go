@@ -64,7 +64,7 @@ func start(t testing.TB, name string, o receiver.Options) suites.Options {
 }
 
 // behind puts a front before the target. It sees each body, and may answer or pass the request on.
-func behind(t *testing.T, o *suites.Options, front func(w http.ResponseWriter, r *http.Request, body string, pass func())) *httptest.Server {
+func behind(t *testing.T, o *suites.Options, front func(w http.ResponseWriter, r *http.Request, body string, pass func())) {
 	t.Helper()
 	target, _ := url.Parse(o.Target)
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: target.Host})
@@ -78,7 +78,6 @@ func behind(t *testing.T, o *suites.Options, front func(w http.ResponseWriter, r
 	}))
 	t.Cleanup(server.Close)
 	o.Target = server.URL + target.Path
-	return server
 }
 
 func find(t *testing.T, run reports.Run, id string) reports.Check {

@@ -29,7 +29,7 @@ func TestAReceiverThatComesBackIsJudgedInFull(t *testing.T) {
 	t.Parallel()
 	options := start(t, "moneylanded", receiver.Options{})
 	var failuresLeft atomic.Int64
-	behind(t, &options, func(w http.ResponseWriter, _ *http.Request, body string, pass func()) {
+	behind(t, &options, func(_ http.ResponseWriter, _ *http.Request, body string, pass func()) {
 		if strings.Contains(body, "novelty") {
 			failuresLeft.Store(9)
 		}
@@ -82,7 +82,7 @@ func TestAReceiverThatForgetsTheControlPassesNothingAgainstIt(t *testing.T) {
 			recorded.Code = http.StatusNotFound
 		}
 		w.WriteHeader(recorded.Code)
-		w.Write(recorded.Body.Bytes())
+		_, _ = w.Write(recorded.Body.Bytes())
 	}))
 	defer amnesiac.Close()
 	options.Observe = strings.Replace(options.Observe, observer.Host, amnesiac.Listener.Addr().String(), 1)

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"strings"
 	"time"
 
@@ -23,6 +25,9 @@ import (
 
 // DefaultSettle is the longest wait for the control's effect, unless Options says otherwise.
 const DefaultSettle = 10 * time.Second
+
+// DefaultTiming is what signature.constant-time spends while it sees nothing.
+const DefaultTiming = 2 * time.Second
 
 // fanOutKey is the one name in Options.Set that describes the receiver and not the contract.
 const fanOutKey = "fan_out"
@@ -46,6 +51,11 @@ type Options struct {
 	// Observe is the spec of an observer.
 	Observe   string
 	PublicURL string
+	// Source is the folder of the receiver's code. SourceFS stands in for one.
+	Source   string
+	SourceFS fs.FS
+	// Timing is the time budget of signature.constant-time.
+	Timing time.Duration
 
 	// Only and Skip hold globs over check ids.
 	Only, Skip []string
@@ -89,6 +99,10 @@ func (o Options) setting() (setting stage.Setting, err error) {
 	setting = stage.Setting{
 		Guard: &guard.Guard{AllowRemote: o.AllowRemote}, PublicURL: o.PublicURL,
 		Settle: cmp.Or(o.Settle, DefaultSettle), Seed: o.Seed,
+		Source: o.SourceFS, Timing: cmp.Or(o.Timing, DefaultTiming),
+	}
+	if o.Source != "" {
+		setting.Source = os.DirFS(o.Source)
 	}
 	if err := o.checkAlone(); err != nil {
 		return setting, err
@@ -140,6 +154,12 @@ func (o Options) checkAlone() error {
 	}
 	if o.Settle < 0 {
 		return errors.New("--settle must be a positive duration, such as 30s")
+	}
+	if o.Timing < 0 {
+		return errors.New("--timing must be a positive duration, such as 10s")
+	}
+	if folder, err := os.Stat(o.Source); o.Source != "" && (err != nil || !folder.IsDir()) {
+		return fmt.Errorf("--source %s is not a folder", o.Source)
 	}
 	if mode, set := o.Set[fanOutKey]; set && mode != "separate" && mode != "shared" {
 		return fmt.Errorf("--set %s is %q, and must be separate or shared", fanOutKey, mode)

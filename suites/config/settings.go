@@ -52,6 +52,8 @@ func New(program string) *Settings {
 	f.StringArrayVar(&o.Headers, "header", nil, "an extra request header, as `'K: V'`; repeatable")
 	f.StringVar(&o.Observe, "observe", "", "a `URL` with {resource} that tells what the receiver did")
 	f.StringVar(&o.PublicURL, "public-url", "", "the production `URL`, to test against the provider's URL rules")
+	f.StringVar(&o.Source, "source", "", "the `DIR` of the receiver's code, to find unsafe comparisons")
+	f.DurationVar(&o.Timing, "timing", suites.DefaultTiming, "the time budget of signature.constant-time")
 	f.StringArrayVar(&o.Only, "only", nil, "run only the checks that match `GLOB`; repeatable")
 	f.StringArrayVar(&o.Skip, "skip", nil, "leave out the checks that match `GLOB`; repeatable")
 	f.DurationVar(&o.Settle, "settle", suites.DefaultSettle, "the longest wait for the first event's effect")
@@ -111,8 +113,10 @@ func (s *Settings) Resolve(taken *pflag.FlagSet, environ []string) error {
 	if taken.Lookup("target") != nil && !s.Given("target") {
 		return errors.New("there is no receiver to send to: give its URL in --target or HOOKASSAY_TARGET, or try --target demo")
 	}
-	if s.options.Settle <= 0 {
-		return fmt.Errorf("%s must be longer than zero, such as 10s", s.origin("settle"))
+	for name, duration := range map[string]time.Duration{"settle": s.options.Settle, "timing": s.options.Timing} {
+		if duration <= 0 {
+			return fmt.Errorf("%s must be longer than zero, such as 10s", s.origin(name))
+		}
 	}
 	if err := s.parseAssignments(); err != nil {
 		return err

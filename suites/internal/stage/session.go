@@ -2,6 +2,7 @@ package stage
 
 import (
 	"context"
+	"io/fs"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -29,6 +30,10 @@ type Setting struct {
 	// Settle is the longest wait for the control's effect.
 	Settle time.Duration
 	Seed   int64
+	// Source is the receiver's code, or nil.
+	Source fs.FS
+	// Timing is the budget for measuring response times.
+	Timing time.Duration
 }
 
 // Secrets are those of the endpoints.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"sync/atomic"
 	"time"
 )
@@ -44,13 +45,9 @@ func (s *Socket) Exchange(ctx context.Context, request *Request) Response {
 	defer hangUp()
 	context.AfterFunc(ctx, func() { _ = raw.Close() })
 
-	conn := raw
-	if head.url.Scheme == "https" {
-		secured := tls.Client(raw, &tls.Config{ServerName: head.url.Hostname(), RootCAs: s.roots, NextProtos: []string{"http/1.1"}})
-		if err := secured.HandshakeContext(ctx); err != nil {
-			return failed(ctx, Unreachable, err)
-		}
-		conn = secured
+	conn, err := s.secure(ctx, raw, head.url)
+	if err != nil {
+		return failed(ctx, Unreachable, err)
 	}
 	defer conn.Close()
 
@@ -74,6 +71,15 @@ func (s *Socket) Exchange(ctx context.Context, request *Request) Response {
 		wait(ctx, written, writeGrace+linger+time.Duration(len(c.manner.Splits))*c.manner.Pause)
 	}
 	return response
+}
+
+// secure starts TLS on a connection, if the URL asks for it.
+func (s *Socket) secure(ctx context.Context, raw net.Conn, to *url.URL) (net.Conn, error) {
+	if to.Scheme != "https" {
+		return raw, nil
+	}
+	secured := tls.Client(raw, &tls.Config{ServerName: to.Hostname(), RootCAs: s.roots, NextProtos: []string{"http/1.1"}})
+	return secured, secured.HandshakeContext(ctx)
 }
 
 // call is one request on its connection.

@@ -3,6 +3,7 @@ package config
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/hookassay/hookassay/fixtures/receiver"
 	"github.com/hookassay/hookassay/reports"
@@ -32,6 +33,10 @@ func (s *Settings) Open(contractName string) (o suites.Options, stop func(), err
 		return o, nil, err
 	}
 	aimAt(server, &o)
+	if contracts, err := s.Contracts(); err == nil {
+		// The demo's runs share one budget.
+		o.Timing /= time.Duration(len(contracts))
+	}
 	return o, func() { _ = server.Close() }, nil
 }
 

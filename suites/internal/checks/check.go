@@ -56,6 +56,8 @@ const (
 	Together Turn = iota
 	// Alone suits any input that may kill the receiver.
 	Alone
+	// Last suits a flood, which needs an idle receiver and may get us banned. Its trials are not read.
+	Last
 )
 
 // Need is something that the user must supply.

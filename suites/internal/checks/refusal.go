@@ -118,14 +118,3 @@ var noEcho = Check{
 func containsFold(text, part string) bool {
 	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
 }
-
-var constantTime = Check{
-	ID:       "signature.constant-time",
-	Level:    reports.Must,
-	Topic:    contract.ConstantTime,
-	Sends:    "Pairs of forgeries that differ only in how much of the signature is right.",
-	Holds:    "The time of the answer does not depend on it.",
-	Turn:     Alone,
-	Scenario: func(s *stage.Stage) { s.Skip("this version does not measure timing") },
-	Advice:   "Compare digests with the language's constant-time function.",
-}

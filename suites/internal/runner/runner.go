@@ -85,7 +85,26 @@ func (r *runner) run() error {
 		return err
 	}
 	if r.session.Outage() == nil && r.session.Control() == control && control.Reading.Effects > effects {
-		return r.rejudge(together)
+		if err := r.rejudge(together); err != nil {
+			return err
+		}
+	}
+	return r.floods()
+}
+
+// floods plays the checks that come last. No ordinary event follows them: a
+// receiver may rightly shut out an address that sends so many forgeries.
+func (r *runner) floods() error {
+	for _, e := range r.waiting(checks.Last) {
+		r.setStage(e)
+		switch err := r.play(e, e.Scenario); {
+		case errors.Is(err, stage.ErrDown):
+			r.report(e, reports.Check{Status: reports.Skip, Detail: "the receiver stopped answering, or shut us out"})
+		case err != nil:
+			return err
+		default:
+			r.judge(e)
+		}
 	}
 	return nil
 }
@@ -212,7 +231,7 @@ func (r *runner) playAll(entries []*entry, turn checks.Turn) error {
 }
 
 func (r *runner) setStage(e *entry) {
-	e.stage, e.err, e.took = r.session.NewStage(r.ctx, e.ID, e.Turn == checks.Alone), nil, 0
+	e.stage, e.err, e.took = r.session.NewStage(r.ctx, e.ID, e.Turn != checks.Together), nil, 0
 }
 
 // play runs part of an entry's scenario, and returns an error that concerns the whole run.

@@ -48,6 +48,9 @@ func (l *lag) longestSeen() time.Duration {
 	return l.longest
 }
 
+// Queues reports whether the control's effect came after its acknowledgement.
+func (s *Session) Queues() bool { return s.lag.idle > 0 }
+
 // patience is how long an effect may take before it counts as lost.
 func (l *lag) patience() time.Duration {
 	l.mu.Lock()

@@ -19,8 +19,7 @@ func TestEachCheckHasADefect(t *testing.T) {
 				return applies && defect.AppliesTo(load(t, name))
 			})
 		})
-		// The timing check only ever skips.
-		if !covered && entry.ID != "signature.constant-time" {
+		if !covered {
 			t.Errorf("no defect breaks %s", entry.ID)
 		}
 	}
@@ -37,6 +36,9 @@ func TestEachDefectBreaksItsChecks(t *testing.T) {
 				options := start(t, name, receiver.Options{Defects: []string{defect.Name}})
 				if j != i%len(names) && !slices.Contains(defect.Breaks, "delivery.ack-time") {
 					options.Only = defect.Breaks
+				}
+				if slices.Contains(defect.Breaks, constantTime) {
+					options.Skip = nil
 				}
 				holdToItsBooks(t, defect, suites.Run(t.Context(), options))
 			})

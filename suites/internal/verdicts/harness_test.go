@@ -17,6 +17,9 @@ import (
 	"github.com/hookassay/hookassay/suites"
 )
 
+// constantTime takes seconds and a quiet machine, so most runs here skip it.
+const constantTime = "signature.constant-time"
+
 // runs starts subtests together. They mostly wait, so more fit than there are cores.
 type runs struct {
 	t    *testing.T
@@ -59,7 +62,7 @@ func start(t testing.TB, name string, o receiver.Options) suites.Options {
 	return suites.Options{
 		Target: server.URL(), Contract: name, Observe: server.ObserveURL(),
 		PartnerTarget: server.PartnerURL(), PublicURL: server.PublicURL(),
-		Skip: []string{"signature.constant-time"}, Settle: 4 * time.Second, Seed: time.Now().UnixNano(),
+		Skip: []string{constantTime}, Settle: 4 * time.Second, Seed: time.Now().UnixNano(),
 	}
 }
 

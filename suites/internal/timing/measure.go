@@ -1,0 +1,109 @@
+package timing
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+)
+
+// Coarsest is the resolution, in nanoseconds, beyond which seeing nothing proves nothing.
+const Coarsest = 1000
+
+// The looks only decide whether there is a second round. That round is one test
+// on fresh data, so looks cannot raise the rate of false alarms above its own.
+var (
+	zObvious    = zFor(1e-7)
+	zSuspicious = zFor(0.02 / 2)
+	zConfirmed  = zFor(1e-4)
+)
+
+const (
+	// smallestLeak, in nanoseconds, is about one cache miss. Less is no loop's doing.
+	smallestLeak = 30
+	// longestConfirmation is in budgets.
+	longestConfirmation = 3
+)
+
+// Finding is what a measurement shows.
+type Finding int
+
+const (
+	// Unclear means that the noise allows no claim.
+	Unclear Finding = iota
+	// NoLeak holds down to the estimate's resolution.
+	NoLeak
+	// Leak was seen in two independent rounds.
+	Leak
+)
+
+// Result is a finding and its grounds.
+type Result struct {
+	Finding Finding
+	// Estimate is that of the confirming round for a Leak, and else of all pairs.
+	Estimate Estimate
+	// Why is set for Unclear.
+	Why string
+}
+
+// Round collects pairs for about that long, on a connection of its own.
+type Round func(time.Duration) []Pair
+
+// Measure spends the budget, and more only to confirm what it has seen.
+func Measure(budget time.Duration, round Round) Result {
+	spent := budget / 4
+	pairs := round(spent)
+	first := estimate(pairs, false)
+	if math.Abs(first.Z) < zObvious {
+		pairs, spent = append(pairs, round(budget-spent)...), budget
+		first = estimate(pairs, false)
+	}
+	if math.Abs(first.Z) >= zSuspicious && math.Abs(first.Shift) >= smallestLeak {
+		// Long enough to see it again with room to spare, as a first sight tends to overstate.
+		needed := float64(spent) * math.Pow(3*zConfirmed/first.Z, 2)
+		fresh := round(min(max(time.Duration(needed), budget/4), longestConfirmation*budget))
+		second := estimate(fresh, false)
+		pairs = slices.Concat(pairs, fresh)
+		if second.Z*math.Copysign(1, first.Z) >= zConfirmed && math.Abs(second.Shift) >= smallestLeak && sound(pairs) {
+			return Result{Finding: Leak, Estimate: second}
+		}
+	}
+	return withoutLeak(pairs)
+}
+
+// sound reports whether the pairs that cannot differ were found not to.
+func sound(pairs []Pair) bool { return math.Abs(estimate(pairs, true).Z) < zConfirmed }
+
+func withoutLeak(pairs []Pair) Result {
+	all := estimate(pairs, false)
+	result := Result{Estimate: all}
+	switch {
+	case math.IsInf(all.Resolution(), 0):
+		result.Why = fmt.Sprintf("%d pairs are too few to compare", all.Pairs)
+	case !sound(pairs):
+		result.Why = "pairs that should not differ did, so the measurement cannot be trusted"
+	case math.Abs(all.Z) >= zConfirmed && math.Abs(all.Shift) >= smallestLeak:
+		result.Why = fmt.Sprintf("a difference of about %s showed, but a second round did not confirm it", Span(all.Shift))
+	default:
+		// The control measures the noise by itself. Its interval is scaled to as many pairs.
+		if control := estimate(pairs, true); !math.IsInf(control.Resolution(), 0) {
+			noise := (control.High - control.Low) / 2 * math.Sqrt(float64(control.Pairs)/float64(all.Pairs))
+			result.Estimate.Low, result.Estimate.High = min(all.Low, all.Shift-noise), max(all.High, all.Shift+noise)
+		}
+		if resolution := result.Estimate.Resolution(); resolution > Coarsest {
+			result.Why = fmt.Sprintf("noise and latency left a resolution of %s over %d pairs, and 1 µs is needed", Span(resolution), all.Pairs)
+		} else {
+			result.Finding = NoLeak
+		}
+	}
+	return result
+}
+
+// Span words a size in nanoseconds, rounded up.
+func Span(nanoseconds float64) string {
+	nanoseconds = math.Abs(nanoseconds)
+	if nanoseconds <= Coarsest {
+		return fmt.Sprintf("%.0f ns", math.Ceil(nanoseconds/10)*10)
+	}
+	return fmt.Sprintf("%.1f µs", math.Ceil(nanoseconds/100)/10)
+}

@@ -98,4 +98,5 @@ func aimAt(server *receiver.Server, o *suites.Options) {
 	o.PartnerTarget = cmp.Or(o.PartnerTarget, server.PartnerURL())
 	o.Observe = cmp.Or(o.Observe, server.ObserveURL())
 	o.PublicURL = cmp.Or(o.PublicURL, server.PublicURL())
+	o.SourceFS = server.Source()
 }

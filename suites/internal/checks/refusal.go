@@ -14,7 +14,7 @@ import (
 )
 
 // refusal holds the signature checks on what a refusal does and gives away.
-var refusal = []Check{beforeParse, noPoison, noEcho, constantTime}
+var refusal = []Check{beforeParse, noPoison, noEcho, constantTime, safeCompare}
 
 const forgeryWorked = "the receiver does not refuse a bad signature: see signature.wrong-secret"
 

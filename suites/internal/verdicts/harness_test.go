@@ -61,7 +61,7 @@ func start(t testing.TB, name string, o receiver.Options) suites.Options {
 	t.Cleanup(func() { server.Close() })
 	return suites.Options{
 		Target: server.URL(), Contract: name, Observe: server.ObserveURL(),
-		PartnerTarget: server.PartnerURL(), PublicURL: server.PublicURL(),
+		PartnerTarget: server.PartnerURL(), PublicURL: server.PublicURL(), SourceFS: server.Source(),
 		Skip: []string{constantTime}, Settle: 4 * time.Second, Seed: time.Now().UnixNano(),
 	}
 }

@@ -19,6 +19,8 @@ type closure struct {
 	unit  *unit
 	// results remembers a result for each kind of arguments.
 	results map[string]value
+	// round is the one that the results are from.
+	round   int
 	running bool
 }
 
@@ -135,6 +137,9 @@ func (f *frame) remembered(c *closure, arguments []argument, looping bool) value
 	for _, a := range arguments {
 		key.WriteString(a.name)
 		a.describe(&key)
+	}
+	if c.round != f.round {
+		c.results, c.round = nil, f.round
 	}
 	if result, ok := c.results[key.String()]; ok {
 		return result

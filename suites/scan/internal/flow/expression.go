@@ -110,7 +110,7 @@ func (f *frame) reference(n *syntax.Node) value {
 	case c.receiver.secret() && f.role(c.target.path) == language.Unsafe: // A method reference, as in anyMatch(expected::equals).
 		f.report(n.Line)
 		return value{}
-	case f.Language.BareCalls && n.Text[0] >= 'a', c.receiver.grade >= signer && c.receiver.size == 0:
+	case f.Language.BareCalls && n.Text >= "a", c.receiver.grade >= signer && c.receiver.size == 0:
 		return f.dispatch(c)
 	}
 	return c.target

@@ -15,6 +15,9 @@ import (
 // stepsPerToken bounds the work on a file, so that time is linear in its size.
 const stepsPerToken = 400
 
+// mostRounds bounds the chain of fields that a digest is followed through against the order of the source.
+const mostRounds = 3
+
 // File is a parsed file.
 type File struct {
 	Path     string
@@ -47,11 +50,11 @@ type places map[Place]bool
 type analysis struct {
 	unsafe, safe, hmacs, silenced places
 
-	sdks            map[string]bool
-	functions       map[Link][]*closure
-	wanted          map[Link]bool
-	roles           map[roleKey]language.Role
-	closures, depth int
+	sdks                   map[string]bool
+	functions              map[Link][]*closure
+	wanted                 map[Link]bool
+	roles                  map[roleKey]language.Role
+	closures, depth, round int
 	// unsettled is set when a shared variable gains a digest, which earlier runs have not seen.
 	unsettled bool
 }
@@ -84,8 +87,11 @@ func Analyse(files []*File) Result {
 	for _, top := range tops {
 		top.statements(top.Tree.Root)
 	}
-	for round := 0; round == 0 || round < 3 && a.unsettled; round++ {
-		a.unsettled = false
+	for a.round == 0 || a.round < mostRounds && a.unsettled {
+		a.round, a.unsettled = a.round+1, false
+		// A call that was judged by its name may now be known by its code.
+		clear(a.unsafe)
+		clear(a.safe)
 		for _, top := range tops {
 			top.forget()
 		}
@@ -106,11 +112,8 @@ func (a *analysis) open(file *File) *frame {
 	return &frame{unit: u, scope: u.module, home: u.module}
 }
 
-// forget drops remembered results, and all but the latest closure of each function.
+// forget drops the closures that the next round makes anew.
 func (f *frame) forget() {
-	for _, c := range f.made {
-		c.results = nil
-	}
 	f.made = slices.DeleteFunc(f.made, func(c *closure) bool { return c.node.Text == "" || c.scope.kind != classScope || c.node.Left != nil })
 	f.writes = nil
 }

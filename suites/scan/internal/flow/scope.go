@@ -92,7 +92,8 @@ func (f *frame) set(target *variable, v value) {
 		v = v.summed()
 		joined := join(v, target.value)
 		joined.constant = v.constant && !target.value.matters()
-		f.unsettled = f.unsettled || joined.grade != target.value.grade || joined.size != target.value.size
+		f.unsettled = f.unsettled || joined.grade != target.value.grade || joined.size != target.value.size ||
+			v.function != nil && target.value.function == nil
 		target.value = joined
 		return
 	}

@@ -52,13 +52,19 @@ func (p *parser) namedFunction(tokens []token) *Node {
 		n.Right, tokens = p.statement(tokens[equals+1:]), tokens[:equals]
 	}
 	if brackets := findGroup(tokens, "("); brackets >= 0 {
-		if results := at(tokens, brackets+1); p.FolderScope && results.opens("(") {
+		if results := at(tokens, brackets+1); p.FolderScope && results.opens("(") && namesResults(results.inner) {
 			n.Results = p.parameters(results.inner)
 		}
 		tokens = tokens[brackets].inner
 	}
 	n.Items = p.parameters(tokens)
 	return n
+}
+
+// namesResults tells "(digest string)" from a list of types.
+func namesResults(results []token) bool {
+	parts := split(results, ",")
+	return len(parts) > 0 && at(parts[len(parts)-1], 1).spaced
 }
 
 // method reads "modifiers name(parameters) anything { body }", and the same with an arrow.
@@ -168,7 +174,7 @@ func (p *parser) parameter(tokens []token) *Node {
 
 // target reads the left side of an assignment.
 func (p *parser) target(tokens []token) *Node {
-	if len(tokens) == 0 || !p.descend() {
+	if len(tokens) == 0 || !p.descend(tokens) {
 		return nil
 	}
 	defer p.ascend()

@@ -87,7 +87,7 @@ func (p *parser) record(braces token) *Node {
 }
 
 func (p *parser) expression(tokens []token) *Node {
-	if len(tokens) == 0 || !p.descend() {
+	if len(tokens) == 0 || !p.descend(tokens) {
 		return nil
 	}
 	defer p.ascend()
@@ -210,7 +210,7 @@ func (p *parser) operand(tokens []token) *Node {
 	if len(tokens) == 0 {
 		return nil
 	}
-	if head := tokens[0]; head.is("typeof", "!", "not") && p.descend() {
+	if head := tokens[0]; head.is("typeof", "!", "not") && p.descend(tokens) {
 		defer p.ascend()
 		return &Node{Kind: Operator, Line: head.line, Text: "!", Items: []*Node{p.operand(tokens[1:])}}
 	}

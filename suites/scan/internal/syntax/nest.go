@@ -111,7 +111,7 @@ func isEndless(definition []token) bool {
 
 // indented puts braces round what is indented under a colon.
 func (p *parser) indented(tokens []token) []token {
-	if !p.descend() {
+	if !p.descend(tokens) {
 		return nil
 	}
 	defer p.ascend()

@@ -60,7 +60,7 @@ func continues(previous, next token) bool {
 }
 
 func (p *parser) statement(tokens []token) *Node {
-	if len(tokens) == 0 || !p.descend() {
+	if len(tokens) == 0 || !p.descend(tokens) {
 		return nil
 	}
 	defer p.ascend()

@@ -13,6 +13,8 @@ import (
 const (
 	// deepest bounds the nesting of brackets, blocks and chained calls.
 	deepest = 1000
+	// visitsPerToken keeps the time linear.
+	visitsPerToken = 30
 	// lookahead bounds the search for the end of a signature or a type.
 	lookahead = 64
 	// longestName bounds the literals that may be a key or a module's name.
@@ -86,7 +88,7 @@ func Parse(ctx context.Context, l *language.Language, source string) (*Tree, err
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{Language: l}
+	p := &parser{Language: l, visits: visitsPerToken * (len(lexed.tokens) + deepest)}
 	root := p.block(p.nest(lexed.tokens))
 	if p.tooDeep {
 		return nil, ErrTooDeep
@@ -96,12 +98,15 @@ func Parse(ctx context.Context, l *language.Language, source string) (*Tree, err
 
 type parser struct {
 	*language.Language
-	depth   int
+	depth int
+	// visits is how many more tokens may be looked at.
+	visits  int
 	tooDeep bool
 }
 
-func (p *parser) descend() bool {
-	if p.tooDeep = p.tooDeep || p.depth >= deepest; p.tooDeep {
+func (p *parser) descend(tokens []token) bool {
+	p.visits -= len(tokens)
+	if p.tooDeep = p.tooDeep || p.visits < 0 || p.depth >= deepest; p.tooDeep {
 		return false
 	}
 	p.depth++

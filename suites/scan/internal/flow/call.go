@@ -90,6 +90,12 @@ func (f *frame) call(n *syntax.Node) value {
 }
 
 func (f *frame) dispatch(c invocation) value {
+	if c.node.Is(syntax.Name) && strings.HasPrefix(c.node.Text, "_") {
+		// Compilers paste these helpers into each file, and their names say more than their code.
+		if role := f.role(c.node.Text); role == language.Continues || role == language.Loads {
+			return f.library(c)
+		}
+	}
 	if c.target.function != nil {
 		return f.apply(c.target.function, c.arguments)
 	}
@@ -186,7 +192,8 @@ func (c *closure) run(arguments []argument, looping bool) value {
 func (f *frame) runMade() {
 	for _, c := range f.made {
 		if c.node.Text != "" || c.results == nil {
-			c.run(nil, false)
+			delete(c.results, "") // An earlier call may have come before they were set.
+			f.apply(c, nil)
 		}
 	}
 }

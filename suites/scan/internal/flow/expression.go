@@ -101,7 +101,7 @@ func (f *frame) reference(n *syntax.Node) value {
 	case function != nil && function.node.Text != "" && len(function.node.Items) == 0 &&
 		(f.Language.BareCalls || function.scope.kind == classScope):
 		got := join(f.apply(function, nil), c.target)
-		if got.carries() {
+		if got.carries() || f.Language.BareCalls {
 			got.function = nil // It is a property, and no callback.
 		}
 		return got

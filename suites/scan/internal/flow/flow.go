@@ -114,7 +114,7 @@ func (a *analysis) open(file *File) *frame {
 
 // forget drops the closures that the next round makes anew.
 func (f *frame) forget() {
-	f.made = slices.DeleteFunc(f.made, func(c *closure) bool { return c.node.Text == "" || c.scope.kind != classScope || c.node.Left != nil })
+	f.made = slices.DeleteFunc(f.made, func(c *closure) bool { return c.node.Text == "" })
 	f.writes = nil
 }
 

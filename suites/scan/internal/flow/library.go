@@ -29,11 +29,12 @@ func (f *frame) library(c invocation) value {
 		return f.useSigner(c)
 	}
 	role := f.role(c.target.path)
-	if result, called := f.callBack(c, role); called {
-		return result
-	}
 	if made, ok := f.makeHMAC(c, role); ok {
 		return made
+	}
+	// What looks like a callback may be a property, so these keep their meaning.
+	if result, called := f.callBack(c, role); called && role != language.Safe && role != language.Unsafe && (role != language.Converts || result.matters()) {
+		return result
 	}
 	arguments := blend(c.values()...)
 	if arguments.grade == signer && role == language.Converts {

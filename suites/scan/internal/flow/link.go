@@ -123,9 +123,11 @@ func (u *unit) nearest(candidates []*closure) *closure {
 	for _, c := range candidates {
 		switch shared := sharedFolders(u.Path, c.unit.Path); {
 		case c.unit == u:
+		case best != nil && c.unit == best.unit: // Overloads come first, and the body last.
+			best = c
 		case shared > longest:
 			best, longest, tied = c, shared, false
-		case shared == longest && c.unit != best.unit:
+		case shared == longest:
 			tied = true
 		}
 	}

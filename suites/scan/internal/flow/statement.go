@@ -84,7 +84,7 @@ func (f *frame) hoist(block *syntax.Node) {
 		switch {
 		case n.Is(syntax.Class):
 			f.inClass(n, func() { f.hoist(n.Right) })
-		case n.Is(syntax.Function) && n.Text != "" && (f.scope.kind != classScope || !f.hoisted[n]):
+		case n.Is(syntax.Function) && n.Text != "" && n.Right != nil && (f.scope.kind != classScope && f.scope != f.module || !f.hoisted[n]):
 			f.hoisted[n] = true
 			f.declareFunction(n)
 		}

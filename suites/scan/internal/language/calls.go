@@ -70,7 +70,7 @@ var sharedCalls = []rule{
 		`(locale|sequence|substr)?compare(to|ordinal)?(ignorecase)?|(str|mem)?n?(case)?cmp\??|regionmatches|mismatch|`+
 		`includes?\??|member\?|in\?|contains(ignorecase)?|(last)?index(of)?|inarray|arraysearch|stri?pos|stri?str|strcontains|`+
 		`(str)?(starts?|ends?)with\??|has(prefix|suffix)`),
-	calls(Measures, `\w*(len|length|size|count)|type|gettype|getclass|class|isinstance|empty|(is|has)(?:[a-gi-z]\w*)?|\w+\?|test|match(es)?|hashcode`),
+	calls(Measures, `\w*(len|length|size|count)|type|gettype|getclass|class|constructor|isinstance|empty|(is|has)(?:[a-gi-z]\w*)?|\w+\?|test|match(es)?|hashcode`),
 	calls(Picks, `charat|charcodeat|codepointat|getbyte|at|get|elementat|readu?int8|first|last|pop|shift`),
 	calls(Gathers, `(list|set|stream|arrays)\.(of|aslist)|split|explode|array`),
 	calls(Zips, `zip|izip|ziplongest`),
@@ -81,7 +81,7 @@ var sharedCalls = []rule{
 	calls(Loads, `require|import(default|star)?|interoprequire\w+|toesm`),
 	calls(Converts, `\w*(hex|base64|b64|base32|encode|decode|tostring|tobytes|tostr|trim|strip|lower|upper|printf|pack)\w*|`+
 		`btoa|atob|str|string|strval|bytes?|bytearray|getbytes|getstring|forcestr|forcetext|forcebytes|buffer|from|uint8array|dataview|`+
-		`utf8|stringbuilder|valueof|format|sprint|join|implode|concat|substr(ing)?|copyof(range)?|clone|\w*replace(all)?|strtr|`+
+		`utf8|json\.stringify|stringbuilder|valueof|format|sprint|join|implode|concat|substr(ing)?|copyof(range)?|clone|\w*replace(all)?|strtr|`+
 		`enc\.\w+\.stringify|fromcharcode(\.apply)?|ord|chr|int|list|tuple|set|sorted|wrap|resolve|fromresult|completedfuture|`+
 		`quote|escape|pad\w*|unescape|requirenonnull`),
 }

@@ -82,7 +82,7 @@ var All = []*Language{{
 	calls: []rule{
 		calls(Signer, `hmac\.new`),
 		calls(Safe, `hmac\.equal`),
-		calls(FillsFirst, `hex\.(en|de)code|encoding\.(en|de)code|copy|fprintf?|io\.writestring`),
+		calls(FillsFirst, `(en|de)code|copy|fprintf?|io\.writestring`),
 	},
 }, {
 	Name: "JavaScript", Extensions: words(".js .mjs .cjs .jsx .ts .mts .cts .tsx"), Remedy: "crypto.timingSafeEqual", Lexer: javaScriptLexer,

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/http"
 	"os"
 	"strings"
 	"time"
@@ -48,8 +49,26 @@ type Options struct {
 	Event string
 	// Headers are added to every event, each written "Name: value".
 	Headers []string
-	// Observe is the spec of an observer.
-	Observe   string
+	// Payload is a file with a real body, which becomes the template of events.
+	Payload string
+	// Handler is a receiver that needs no socket. Target is then its path, or empty.
+	Handler http.Handler
+
+	// Observe is the spec of an observer. Observer stands in for one.
+	Observe, ObserveQuery, ObserveMatch string
+	Observer                            observe.Observer
+	// Setup, FaultOn, FaultOff and SetClock are specs of hooks. Hooks stands in for them.
+	Setup, FaultOn, FaultOff, SetClock string
+	Hooks                              Hooks
+	// Exec is a shell command that starts the receiver. Process stands in for one.
+	Exec    string
+	Process Process
+	// Dir is where Exec and cmd: specs run. Left out, it is the current folder.
+	Dir string
+	// Logs is the receiver's log file. ReadLog stands in for one, and returns all of it.
+	Logs    string
+	ReadLog func() ([]byte, error)
+
 	PublicURL string
 	// Source is the folder of the receiver's code. SourceFS stands in for one.
 	Source   string
@@ -59,7 +78,9 @@ type Options struct {
 
 	// Only and Skip hold globs over check ids.
 	Only, Skip []string
-	Settle     time.Duration
+	// KnownFailures holds the ids of checks that may fail for now.
+	KnownFailures []string
+	Settle        time.Duration
 	// Strict fails a warning, and a skip that Only and Skip did not ask for.
 	Strict      bool
 	AllowRemote bool

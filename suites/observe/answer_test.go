@@ -32,12 +32,6 @@ func TestNonsenseIsAnError(t *testing.T) {
 	}
 }
 
-func TestAnIDStaysOnePathSegment(t *testing.T) {
-	if got, want := fillURL("http://h/{resource}?id={resource}", "a/b c&d"), "http://h/a%2Fb%20c%26d?id=a%2Fb%20c%26d"; got != want {
-		t.Errorf("got %s", got)
-	}
-}
-
 func FuzzParseAnswer(f *testing.F) {
 	f.Add(`{"effects": 2, "state": "paid"}`)
 	f.Fuzz(func(t *testing.T, answer string) {

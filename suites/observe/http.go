@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/hookassay/hookassay/sim/guard"
 	"github.com/hookassay/hookassay/sim/wire"
+	"github.com/hookassay/hookassay/suites/internal/placeholder"
 )
 
 // httpObserver GETs a route of the receiver. It keeps no connection open, as
@@ -22,21 +22,16 @@ func newHTTP(template string, addresses *guard.Guard) (Observer, error) {
 	if !strings.Contains(template, Placeholder) {
 		return nil, fmt.Errorf("--observe must hold %s, which stands for the id of the resource to look up", Placeholder)
 	}
-	if _, err := guard.ParseURL(fillURL(template, "id")); err != nil {
+	if _, err := guard.ParseURL(placeholder.Values{Resource: "id"}.FillURL(template)); err != nil {
 		return nil, fmt.Errorf("--observe: %w", err)
 	}
 	return httpObserver{template, wire.NewSocket(addresses.DialContext)}, nil
 }
 
-// fillURL escapes the id so that it is the same text in a path and in a query.
-func fillURL(template, resource string) string {
-	return strings.ReplaceAll(template, Placeholder, strings.ReplaceAll(url.QueryEscape(resource), "+", "%20"))
-}
-
 func (o httpObserver) Observe(ctx context.Context, resource string) (Reading, error) {
 	response := o.transport.Exchange(ctx, &wire.Request{
 		Method: http.MethodGet,
-		URL:    fillURL(o.template, resource),
+		URL:    placeholder.Values{Resource: resource}.FillURL(o.template),
 		Headers: wire.Headers{
 			{Name: "Accept", Value: "application/json"},
 			{Name: "Cache-Control", Value: "no-cache"},

@@ -44,6 +44,8 @@ type Contract struct {
 	Replay    *Replay       `yaml:"replay"`
 	FanOut    *FanOut       `yaml:"fan_out"`
 	URLRules  *URLRules     `yaml:"url_rules"`
+	// Retention is how long receivers are asked to keep ids; 0 if unstated.
+	Retention time.Duration `yaml:"retention"`
 
 	// Levels raises or lowers checks by id: "must", "should" or "n/a".
 	Levels map[string]string `yaml:"levels"`
@@ -51,6 +53,9 @@ type Contract struct {
 	Clauses    map[Topic]string `yaml:"clauses"`
 	Vectors    []Vector         `yaml:"vectors"`
 	Provenance Provenance       `yaml:"provenance"`
+
+	// pinned names the variables that were given with --set.
+	pinned []string
 }
 
 // Topic is the subject of a clause.
@@ -195,8 +200,8 @@ type Shape struct {
 	Set  map[string]JSON `yaml:"set"`
 }
 
-// Probes names the body paths that checks may vary. In each list, the first
-// path that an event has is used.
+// Probes names the body paths that checks vary or look for. Of Text and
+// OpenEnum, the first path that an event has is used.
 type Probes struct {
 	// Text holds free-text fields.
 	Text []string `yaml:"text"`
@@ -205,6 +210,8 @@ type Probes struct {
 	// Plain replaces values that parsing and re-serialising would respell, such
 	// as 7500.0, so that only the raw-body check meets them.
 	Plain map[string]JSON `yaml:"plain"`
+	// Personal holds the fields that name a person, and so belong in no log.
+	Personal []string `yaml:"personal"`
 }
 
 // Retries is the ladder.

@@ -81,3 +81,11 @@ func (r Retries) Span() time.Duration {
 	}
 	return span
 }
+
+// DedupeWindow is how long after an event a duplicate must still be known: the
+// ladder's length, or just short of Retention if that is longer. The margin
+// spares a receiver that keeps ids for exactly as long as it is asked to.
+func (c *Contract) DedupeWindow() time.Duration {
+	const margin = 5 * time.Minute
+	return max(c.Retries.Span(), c.Retention-margin)
+}

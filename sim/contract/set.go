@@ -37,12 +37,15 @@ func (c *Contract) With(set map[string]string) (*Contract, error) {
 	return changed, nil
 }
 
+// Pinned reports whether a variable was given with --set.
+func (c *Contract) Pinned(variable string) bool { return slices.Contains(c.pinned, variable) }
+
 func (c *Contract) clone() (*Contract, error) {
 	encoded, err := json.Marshal(c)
 	if err != nil {
 		return nil, err
 	}
-	clone := new(Contract)
+	clone := &Contract{pinned: slices.Clone(c.pinned)}
 	return clone, json.Unmarshal(encoded, clone)
 }
 
@@ -55,6 +58,7 @@ func (c *Contract) set(name, value string) error {
 	if current, ok := c.Variables[variable]; ok {
 		parsed, err := parseLike(current, value)
 		c.Variables[variable] = parsed
+		c.pinned = append(c.pinned, variable)
 		return err
 	}
 	section, rest, _ := strings.Cut(name, ".")

@@ -19,14 +19,15 @@ const format = 1
 
 // Bounds on a contract, well above any provider's, that keep a run finite.
 const (
-	maxEvents   = 1000
-	maxShapes   = 100
-	maxGlobs    = 100
-	maxMarks    = 5000
-	maxWaits    = 100
-	maxWait     = 30 * 24 * time.Hour
-	maxTimeout  = 5 * time.Minute
-	maxRequests = 50
+	maxEvents    = 1000
+	maxShapes    = 100
+	maxGlobs     = 100
+	maxMarks     = 5000
+	maxWaits     = 100
+	maxWait      = 30 * 24 * time.Hour
+	maxRetention = 10 * 365 * 24 * time.Hour
+	maxTimeout   = 5 * time.Minute
+	maxRequests  = 50
 )
 
 var (
@@ -214,6 +215,7 @@ func (v *validator) ladder() {
 	for _, wait := range r.Waits {
 		v.require(wait >= 0 && wait <= maxWait, "each of retries.waits must be from 0s to %s", maxWait)
 	}
+	v.require(v.Retention >= 0 && v.Retention <= maxRetention, "retention must be from 0s to %s", maxRetention)
 	v.require(r.Jitter >= 0 && r.Jitter < 1, "retries.jitter must be a fraction from 0 to below 1, such as 0.1")
 	if r.Grid != nil {
 		v.duration("retries.grid.every", r.Grid.Every, maxWait)

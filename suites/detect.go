@@ -21,8 +21,17 @@ type candidate struct {
 
 // Detect returns the name of the one built-in contract whose event the receiver
 // accepts. Where it accepts several, forgeries break the tie.
-func Detect(ctx context.Context, o Options) (string, error) {
-	candidates, err := o.candidates()
+func Detect(ctx context.Context, o Options) (name string, err error) {
+	o.Contract, o.unobserved = "", true
+	err = o.withSetting(ctx, func(setting stage.Setting) error {
+		name = setting.Provider.Contract().Name
+		return nil
+	})
+	return name, err
+}
+
+func (o Options) detect(ctx context.Context, world stage.World) (string, error) {
+	candidates, err := o.candidates(world)
 	if err != nil {
 		return "", err
 	}
@@ -50,12 +59,9 @@ func Detect(ctx context.Context, o Options) (string, error) {
 }
 
 // candidates returns the contracts that the options make sense for.
-func (o Options) candidates() (candidates []candidate, err error) {
-	if err := o.checkAlone(); err != nil {
-		return nil, err
-	}
+func (o Options) candidates(world stage.World) (candidates []candidate, err error) {
 	for _, o.Contract = range contract.Names() {
-		setting, unfit := o.setting()
+		setting, unfit := o.setting(world)
 		if unfit != nil {
 			err = unfit
 			continue
@@ -74,6 +80,11 @@ func accepting(ctx context.Context, candidates []candidate, forged bool) (accept
 	var group errgroup.Group
 	// A few at once, as a receiver may leave a stranger's event hanging.
 	group.SetLimit(4)
+	child := candidates[0].session.Process
+	if child != nil {
+		// It may also die of one, and must then be restarted for the next.
+		group.SetLimit(1)
+	}
 	for i, c := range candidates {
 		group.Go(func() error {
 			return c.session.NewStage(ctx, c.name, true).Play(func(s *stage.Stage) {
@@ -81,7 +92,10 @@ func accepting(ctx context.Context, candidates []candidate, forged bool) (accept
 				if forged {
 					plan.Edit = func(m *sim.Message) { m.Secrets = []string{s.Provider.NewSecret()} }
 				}
-				exchanges[i] = s.Attempt(s.NewDelivery(s.TrialOf("detection", s.Event), plan))
+				if exchanges[i] = s.Knock(plan).Last(); child != nil && !exchanges[i].Answered() {
+					s.Must(child.Kill())
+					s.Must(child.Start(ctx))
+				}
 			})
 		})
 	}
@@ -89,7 +103,7 @@ func accepting(ctx context.Context, candidates []candidate, forged bool) (accept
 		return nil, "", err
 	}
 	if !slices.ContainsFunc(exchanges, stage.Exchange.Reached) {
-		return nil, "", fmt.Errorf("cannot reach the receiver (--target): %w", exchanges[0].Hops[0].Response.Err)
+		return nil, "", exchanges[0].Unreached()
 	}
 	var heard []string
 	for i, exchange := range exchanges {

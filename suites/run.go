@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,9 +18,9 @@ import (
 // options or a closed port, is in the result's Error. The result holds no secret.
 func Run(ctx context.Context, o Options) reports.Run {
 	start := time.Now()
-	run := reports.Run{Target: o.Target, Checks: []reports.Check{}}
+	run := reports.Run{Target: o.addressed().Target, Checks: []reports.Check{}}
 	secrets, err := o.judge(ctx, &run)
-	if ctx.Err() != nil && err != nil {
+	if ctx.Err() != nil && err != nil && !errors.Is(err, runner.ErrUnrestored) {
 		err = errors.New("the run was interrupted")
 	}
 	if err != nil {
@@ -33,19 +34,28 @@ func Run(ctx context.Context, o Options) reports.Run {
 
 // judge fills the run in, and returns the secrets that it signed with.
 func (o Options) judge(ctx context.Context, run *reports.Run) (secrets []string, err error) {
+	known := knownFailures(o.KnownFailures)
 	selected, err := Select(o.Only, o.Skip)
-	if err != nil {
+	if err = cmp.Or(err, known.validate()); err != nil {
 		return nil, err
 	}
-	setting, err := o.detected(ctx)
-	if err != nil {
-		return nil, err
+	err = o.withSetting(ctx, func(setting stage.Setting) error {
+		secrets = setting.Secrets()
+		return o.play(ctx, setting, selected, run)
+	})
+	if err == nil && o.Strict {
+		tighten(run.Checks)
 	}
+	known.apply(run.Checks)
+	return secrets, err
+}
+
+// play runs the selected checks, and puts their results in the catalogue's order.
+func (o Options) play(ctx context.Context, setting stage.Setting, selected map[string]bool, run *reports.Run) error {
 	run.Contract, run.Notes = setting.Provider.Contract().Name, o.notes(setting)
-	secrets = setting.Secrets()
-	catalogue, redactor := checks.All(), o.Redactor(secrets...)
+	catalogue, redactor := checks.All(), o.Redactor(setting.Secrets()...)
 	session := stage.NewSession(setting)
-	err = runner.Run(ctx, session, runner.Plan{Selected: selected, Report: func(result reports.Check) {
+	err := runner.Run(ctx, session, runner.Plan{Selected: selected, Report: func(result reports.Check) {
 		result = o.finish(result, run.Contract)
 		run.Checks = append(slices.DeleteFunc(run.Checks, func(c reports.Check) bool { return c.ID == result.ID }), result)
 		if o.Progress != nil {
@@ -58,10 +68,7 @@ func (o Options) judge(ctx context.Context, run *reports.Run) (secrets []string,
 	}
 	slices.SortFunc(run.Checks, func(a, b reports.Check) int { return place(a) - place(b) })
 	run.LagSeconds = session.Lag().Seconds()
-	if err == nil && o.Strict {
-		tighten(run.Checks)
-	}
-	return secrets, err
+	return err
 }
 
 func (o Options) finish(result reports.Check, contractName string) reports.Check {

@@ -20,7 +20,10 @@ func (o Options) Redactor(more ...string) *reports.Redactor {
 			secrets = append(secrets, header.Value, token)
 		}
 	}
-	for _, raw := range []string{o.Target, o.PartnerTarget, o.Observe, o.PublicURL} {
+	for _, spec := range []string{o.Observe, o.Setup, o.FaultOn, o.FaultOff, o.SetClock, o.Exec} {
+		secrets = append(secrets, observe.Secrets(spec)...)
+	}
+	for _, raw := range []string{o.Target, o.PartnerTarget, o.Observe, o.PublicURL, o.Setup, o.FaultOn, o.FaultOff, o.SetClock} {
 		parsed, err := url.Parse(strings.TrimSpace(raw))
 		if err != nil {
 			continue
@@ -28,7 +31,7 @@ func (o Options) Redactor(more ...string) *reports.Redactor {
 		password, _ := parsed.User.Password()
 		secrets = append(secrets, password)
 		for name, values := range parsed.Query() {
-			if isCredential(name, values[0]) && !strings.Contains(values[0], observe.Placeholder) {
+			if isCredential(name, values[0]) && !strings.Contains(values[0], "{") && parsed.Host != "" {
 				secrets = append(secrets, values...)
 			}
 		}

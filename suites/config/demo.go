@@ -98,5 +98,13 @@ func aimAt(server *receiver.Server, o *suites.Options) {
 	o.PartnerTarget = cmp.Or(o.PartnerTarget, server.PartnerURL())
 	o.Observe = cmp.Or(o.Observe, server.ObserveURL())
 	o.PublicURL = cmp.Or(o.PublicURL, server.PublicURL())
+	o.Process, o.ReadLog = server, server.ReadLog
+	o.Hooks = suites.Hooks{Setup: server.Setup, FaultOn: server.FaultOn, FaultOff: server.FaultOff, SetClock: server.SetClock}
+	// Under a contract with modes, the reference receiver is live, and scope.mode may hold it to that.
+	if terms, err := contract.Load(o.Contract); err == nil && terms.Variables["livemode"] == "true" {
+		set := map[string]string{"livemode": "true"}
+		maps.Copy(set, o.Set)
+		o.Set = set
+	}
 	o.SourceFS = server.Source()
 }

@@ -25,6 +25,8 @@ type Check struct {
 	Holds string
 	// Requires is what a contract must have for the check to mean anything.
 	Requires Feature
+	// Moot says why the check means nothing for this receiver, or is empty.
+	Moot func(*stage.Session) string
 
 	Turn Turn
 	// Lead runs straight after the control, while nothing else is sent.
@@ -56,6 +58,8 @@ const (
 	Together Turn = iota
 	// Alone suits any input that may kill the receiver.
 	Alone
+	// Disruptive suits hooks and restarts. Each is settled before the next begins.
+	Disruptive
 	// Last suits a flood, which needs an idle receiver and may get us banned. Its trials are not read.
 	Last
 )
@@ -77,7 +81,7 @@ type Feature struct {
 
 // All returns the catalogue, in the order of a report.
 func All() []Check {
-	return slices.Concat(delivery, payload, signature, refusal, freshness, dedupe, ordering, durability)
+	return slices.Concat(delivery, payload, signature, refusal, scope, freshness, dedupe, ordering, durability, privacy)
 }
 
 // LevelUnder is the check's level for a contract. If it has no meaning there,

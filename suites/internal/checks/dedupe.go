@@ -12,7 +12,7 @@ import (
 	"github.com/hookassay/hookassay/suites/internal/stage"
 )
 
-var dedupe = []Check{exact, retry, late, concurrent, replay, partnerCopy, distinct, unseenRetry, acknowledged, unsignedKey}
+var dedupe = []Check{exact, retry, late, concurrent, replay, partnerCopy, distinct, unseenRetry, acknowledged, unsignedKey, retention}
 
 const dedupeAdvice = "Store the event id under a unique key, in the same transaction as the effect, and answer 2xx when it is already there."
 
@@ -311,4 +311,31 @@ var unsignedKey = Check{
 	Judge:    leavesItsAim,
 	Evidence: effectsOfOne,
 	Advice:   "Dedupe on the id in the signed body. Whoever captures a request can change its headers and send it again inside the window.",
+}
+
+var needClock = Need{"--set-clock", func(s *stage.Session) string {
+	return when(s.SetClock == nil, "it takes a hook to move the receiver's clock")
+}}
+
+var retention = Check{
+	ID:       "dedupe.retention",
+	Level:    reports.Must,
+	Needs:    []Need{needEffects, needClock},
+	Topic:    contract.Deduping,
+	Sends:    "An event, and its duplicate once the receiver's clock is at the far end of the time in which one may come.",
+	Holds:    "Together they do what one delivery does.",
+	Requires: Feature{"names no time in which a duplicate may come", func(c *contract.Contract) bool { return c.DedupeWindow() > 0 }},
+	Turn:     Disruptive,
+	Scenario: func(s *stage.Stage) {
+		window := s.Contract.DedupeWindow()
+		d := unheard(s, s.Trial(fmt.Sprintf("a duplicate %s later", window)), retriesAgo(s, 0))
+		s.WithClock(d.Trial(), window, func() {
+			exhaust(s, d, 1)
+			s.Repeat(d)
+			s.CatchUp(d.Trial())
+		})
+	},
+	Judge:    leavesItsAim,
+	Evidence: func(h stage.History) string { return h.Trials[0].Label + " had no further effect" },
+	Advice:   "Keep event ids for longer than the provider's whole retry ladder, and for as long as it asks you to.",
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/hookassay/hookassay/suites/internal/stage"
 )
 
-var delivery = []Check{Control, ackTime, headerCase, publicURL}
+var delivery = []Check{Control, ackTime, headerCase, foreignResource, publicURL}
 
 // Control is the check without which no other means anything.
 var Control = Check{
@@ -31,7 +31,7 @@ var Control = Check{
 		g.Expect(last.Accepted()).To(BeTrue(), "an ordinary event got %s: %s", last.Got(), likelyCause(last, history.Contract))
 		if history.Sight == stage.Watched {
 			g.Expect(trial.Touched()).To(BeTrue(), "an ordinary event got %s, but the observer saw no effect within --settle: "+
-				"the secret may differ, the receiver may ignore this event type (--event) or unknown resources, or --observe may look in the wrong place",
+				"the secret may differ, the receiver may ignore this event type (--event) or unknown resources (--setup), or --observe may look in the wrong place",
 				last.Got())
 		}
 	},
@@ -64,7 +64,7 @@ func likelyCause(exchange stage.Exchange, terms *contract.Contract) string {
 	case status == 419 || strings.Contains(body, "csrf") || strings.Contains(body, "authenticity"):
 		return "CSRF protection stopped it"
 	case status == http.StatusNotFound:
-		return "no route has this path, or the receiver does not know the event's resource"
+		return "no route has this path, or the receiver does not know the event's resource (--setup)"
 	case status == http.StatusMethodNotAllowed:
 		return "the route does not take POST"
 	case status == http.StatusUnsupportedMediaType:
@@ -135,6 +135,23 @@ var headerCase = Check{
 	},
 	Judge:  accepted,
 	Advice: "Header names have no case. Read them through the framework's lookup, not from a plain map.",
+}
+
+var foreignResource = Check{
+	ID:    "delivery.foreign-resource",
+	Level: reports.Should,
+	Topic: contract.Acknowledging,
+	Sends: "An event about a resource that --setup never made.",
+	Holds: "It gets a 2xx before the ladder ends.",
+	Moot: func(s *stage.Session) string {
+		return when(s.Setup == nil, "without --setup, every resource is new to the receiver")
+	},
+	Turn: Alone,
+	Scenario: func(s *stage.Stage) {
+		s.Deliver(s.NewDelivery(s.Foreign("an event about an unknown resource"), stage.Plan{}))
+	},
+	Judge:  delivered,
+	Advice: "Store or log an event about a resource that you do not know, and answer 2xx. It may be another system's, and no retry will change that.",
 }
 
 var publicURL = Check{

@@ -1,12 +1,14 @@
 package checks
 
 import (
+	"time"
+
 	"github.com/hookassay/hookassay/reports"
 	"github.com/hookassay/hookassay/sim/contract"
 	"github.com/hookassay/hookassay/suites/internal/stage"
 )
 
-var durability = []Check{outage}
+var durability = []Check{outage, transientFailure, restart, crashAfterAck}
 
 var outage = Check{
 	ID:       "durability.outage",
@@ -42,4 +44,89 @@ var outage = Check{
 	Judge:    leavesItsAim,
 	Evidence: func(h stage.History) string { return count(len(h.Trials), "event") + " each took effect once" },
 	Advice:   "Read and verify the whole body before claiming its id, and release the claim when the work fails. Handle a request that is aborted mid-body.",
+}
+
+var needFaults = Need{"--fault-on", func(s *stage.Session) string {
+	return when(s.FaultOn == nil, "it takes hooks to break and repair a dependency")
+}}
+
+var needProcess = Need{"--exec", func(s *stage.Session) string {
+	return when(s.Process == nil, "only a receiver that hookassay started can be killed")
+}}
+
+var transientFailure = Check{
+	ID:    "durability.transient-failure",
+	Level: reports.Must,
+	Needs: []Need{needEffects, needFaults},
+	Topic: contract.Durability,
+	Sends: "An event and its first retry while a dependency is down, and the rest of the ladder after the repair.",
+	Holds: "Each answer is one that this provider retries, or a 2xx that is honoured later. In the end it does what one delivery does.",
+	Turn:  Disruptive,
+	Scenario: func(s *stage.Stage) {
+		trial := s.Trial("an event sent while a dependency was down")
+		d := s.NewDelivery(trial, stage.Plan{})
+		s.WithFault(trial, func() {
+			// The retry shows an id that was claimed although its work failed.
+			if first := s.Attempt(d); d.Pending() && first.Answered() && len(s.Contract.Retries.Waits) > 2 {
+				s.Attempt(d)
+			}
+			if d.Last().Accepted() && s.DoneAnyway(trial) {
+				s.Skip("the event took full effect after --fault-on, so that hook breaks nothing that the receiver needs")
+			}
+		})
+		s.Deliver(d)
+	},
+	Judge: all(delivered, leavesItsAim),
+	Evidence: func(h stage.History) string {
+		return "it got " + h.Trials[0].Exchanges[0].Got() + " during the fault, and took effect once after it"
+	},
+	Advice: "Answer 503 when the event could not be stored, and roll the claim on its id back with the failed work. " +
+		"After a 2xx, the worker must retry until it succeeds.",
+}
+
+var restart = Check{
+	ID:    "durability.restart",
+	Level: reports.Must,
+	Needs: []Need{needEffects, needProcess},
+	Topic: contract.Deduping,
+	Sends: "An event, and its duplicate after the receiver has been restarted.",
+	Holds: "Together they do what one delivery does.",
+	Turn:  Disruptive,
+	Scenario: func(s *stage.Stage) {
+		d := unheard(s, s.Trial("a duplicate after a restart"), retriesAgo(s, 1))
+		s.RestartAfter(d.Trial())
+		s.Repeat(d)
+	},
+	Judge:    leavesItsAim,
+	Evidence: effectsOfOne,
+	Advice:   "Keep the ids of handled events in the database. A set in memory is empty after each deploy.",
+}
+
+// A crash is tried again while restarts come cheap, as the gap to hit may be narrow.
+const (
+	mostCrashes       = 3
+	mostCrashesWithin = time.Second
+)
+
+var crashAfterAck = Check{
+	ID:    "durability.crash-after-ack",
+	Level: reports.Must,
+	Needs: []Need{needEffects, needProcess},
+	Topic: contract.Durability,
+	Sends: "An event, with SIGKILL straight after its 2xx, and then a restart.",
+	Holds: "Its effect is there, once.",
+	Turn:  Disruptive,
+	Scenario: func(s *stage.Stage) {
+		for crash, start := 0, time.Now(); crash < mostCrashes && time.Since(start) < mostCrashesWithin; crash++ {
+			trial := s.Trial("an event acknowledged just before a crash")
+			s.Deliver(s.NewDelivery(trial, stage.Plan{}))
+			s.Restart()
+			s.BePatient(trial)
+		}
+	},
+	Judge: leavesItsAim,
+	Evidence: func(h stage.History) string {
+		return count(len(h.Trials), "kill") + " lost nothing and doubled nothing"
+	},
+	Advice: "Commit the event, or its effect, before answering 2xx, and resume unfinished work on start. The provider never sends an acknowledged event again.",
 }

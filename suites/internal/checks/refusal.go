@@ -95,7 +95,7 @@ var noEcho = Check{
 	},
 	Judge: func(g Gomega, trial *stage.Trial, history stage.History) {
 		for _, exchange := range trial.Exchanges {
-			if exchange.RightDigest == "" {
+			if !trial.Forged || exchange.RightDigest == "" {
 				continue
 			}
 			request := exchange.Request()

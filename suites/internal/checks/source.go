@@ -20,7 +20,7 @@ var safeCompare = Check{
 	Topic:    contract.ConstantTime,
 	Sends:    "Nothing: it reads the receiver's source.",
 	Holds:    "No HMAC meets a comparison that is not constant-time.",
-	Requires: Feature{"signs with no HMAC", func(c *contract.Contract) bool { return strings.HasPrefix(c.Signing.Algorithm, "hmac") }},
+	Requires: sharedSecret,
 	Scenario: func(s *stage.Stage) {
 		report, err := scan.FS(s.Context(), s.Source, scan.Options{})
 		switch {

@@ -38,7 +38,7 @@ func (c Check) Weigh(history stage.History, level reports.Level) Finding {
 		}
 	}
 	switch {
-	case len(faults.Offenders) > 0 && level == reports.Must:
+	case len(faults.Offenders) > 0 && (level == reports.Must || slices.ContainsFunc(faults.Offenders, func(t *stage.Trial) bool { return t.Grave })):
 		return faults.as(reports.Fail, c, history)
 	case len(faults.Offenders) > 0:
 		return faults.as(reports.Warn, c, history)
@@ -68,12 +68,14 @@ func (f *Finding) add(objection string, trial *stage.Trial) {
 	}
 	if f.Offenders = append(f.Offenders, trial); f.Detail == "" {
 		f.Detail = objection
+	} else if trial.Finding != "" {
+		f.Detail += "; " + objection
 	}
 }
 
 func (f Finding) as(status reports.Status, check Check, history stage.History) Finding {
 	f.Status = status
-	if len(history.Trials) > 1 && !check.WholeRun {
+	if len(history.Trials) > 1 && !check.WholeRun && f.Offenders[0].Finding == "" {
 		f.Detail += fmt.Sprintf(" (%d of %d trials went wrong)", len(f.Offenders), len(history.Trials))
 	}
 	return f

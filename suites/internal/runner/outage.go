@@ -33,6 +33,28 @@ func (r *runner) recoverFromOutage(entries []*entry) error {
 	return nil
 }
 
+// recoverFromStall restarts a receiver that has stopped acting on events, and
+// plays again the entries that could not be judged.
+func (r *runner) recoverFromStall(entries []*entry, turn checks.Turn, stall *stage.Stall) error {
+	var again []*entry
+	for _, e := range entries {
+		if e.stage != stall.After && e.stage.History().Sight == stage.Blinded {
+			again = append(again, e)
+		} else {
+			r.judgeAll([]*entry{e}, stall)
+		}
+	}
+	revived, err := r.session.Revive(r.ctx)
+	if err != nil {
+		return err
+	}
+	if !revived {
+		r.skipRest("the receiver stopped acting on events, and did not start again")
+		return nil
+	}
+	return r.phase(again, turn)
+}
+
 // isolate plays each entry again by itself, so that an outage has one cause.
 // The first suspect is blamed only if no entry brings one about again.
 func (r *runner) isolate(entries []*entry, suspect *entry, first *stage.Outage) error {

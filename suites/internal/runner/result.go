@@ -9,6 +9,7 @@ import (
 func (r *runner) judgeAll(entries []*entry, stall *stage.Stall) {
 	for _, e := range entries {
 		if stall != nil && stall.After == e.stage {
+			e.blamed = true
 			r.conclude(e, checks.Finding{
 				Status:    reports.Fail,
 				Detail:    "the receiver stopped acting on events: an ordinary one, sent afterwards, got " + stall.Sentinel.Last().Got() + " and had no effect",

@@ -5,6 +5,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +15,9 @@ import (
 	"github.com/hookassay/hookassay/suites/internal/checks"
 	"github.com/hookassay/hookassay/suites/internal/stage"
 )
+
+// ErrUnrestored marks a run that could not put back a fault or the clock.
+var ErrUnrestored = errors.New("the receiver may need repairing by hand")
 
 // Plan says which checks run, and who hears of each result.
 type Plan struct {
@@ -50,6 +54,10 @@ func Run(ctx context.Context, session *stage.Session, plan Plan) error {
 		r.admit(check)
 	}
 	err := r.run()
+	// A hook in a receiver that is dead cannot be called, and need not be.
+	if unrestored := session.Restore(ctx); unrestored != nil && session.Outage() == nil {
+		err = fmt.Errorf("%w; %w", unrestored, ErrUnrestored)
+	}
 	if err != nil {
 		r.skipRest("the run ended without a verdict")
 	}
@@ -58,6 +66,9 @@ func Run(ctx context.Context, session *stage.Session, plan Plan) error {
 
 func (r *runner) admit(check checks.Check) {
 	level, whyNot := check.LevelUnder(r.session.Provider.Contract())
+	if whyNot == "" && check.Moot != nil {
+		whyNot = check.Moot(r.session)
+	}
 	e := &entry{Check: check, level: level}
 	r.entries = append(r.entries, e)
 	switch {
@@ -86,6 +97,14 @@ func (r *runner) run() error {
 	}
 	if r.session.Outage() == nil && r.session.Control() == control && control.Reading.Effects > effects {
 		if err := r.rejudge(together); err != nil {
+			return err
+		}
+	}
+	for _, e := range r.waiting(checks.Disruptive) {
+		if e.done {
+			continue
+		}
+		if err := r.phase([]*entry{e}, checks.Disruptive); err != nil {
 			return err
 		}
 	}
@@ -185,6 +204,8 @@ func (r *runner) phase(entries []*entry, turn checks.Turn) error {
 		return r.recoverFromOutage(entries)
 	case err != nil:
 		return err
+	case stall != nil && r.session.Process != nil:
+		return r.recoverFromStall(entries, turn, stall)
 	}
 	r.judgeAll(entries, stall)
 	return nil

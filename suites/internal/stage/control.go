@@ -2,7 +2,6 @@ package stage
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
 )
@@ -10,12 +9,15 @@ import (
 // SendControl sends the ordinary event that all others are compared with, and waits
 // for its effect. It also learns the receiver's pace and lag.
 func (s *Stage) SendControl() {
-	start := time.Now()
+	// A closed port explains a failing observer too, so it is told first.
+	observerErr := catch(s.learnBlank)
 	trial := s.Offer(Case{Label: "an ordinary event", AnswerOnly: true})
-	took, last := time.Since(start), trial.Last()
-	if !last.Reached() && !s.health.reached() {
-		s.Must(fmt.Errorf("cannot reach the receiver (--target): %w", last.Hops[0].Response.Err))
+	last := trial.Last()
+	took := time.Since(last.sent)
+	if !s.health.reached() {
+		s.Must(last.Unreached())
 	}
+	s.Must(observerErr)
 	trial.Aim, s.settled = Reference, true
 	if s.Observer != nil && last.Answered() {
 		s.watchControl(trial)
@@ -31,11 +33,25 @@ func (s *Stage) SendControl() {
 	s.learnPace(took)
 }
 
+var errNotByResource = errors.New("the observer (--observe) reports work on a resource that had no event, " +
+	"so it does not look up the {resource} that it is given")
+
+func (s *Stage) readUnused() Reading { return s.ask(s.newTrial("no event", s.Event).Resource.ID) }
+
+// learnBlank reads a resource that has had no event.
+func (s *Stage) learnBlank() {
+	if s.Observer == nil {
+		return
+	}
+	s.blank = s.readUnused()
+	if s.blank.Effects > 0 && s.Setup == nil {
+		s.Must(errNotByResource)
+	}
+	s.setupEffects, s.blank.Effects = s.blank.Effects, 0
+}
+
 func (s *Stage) watchControl(trial *Trial) {
-	unused := func() Reading { return s.ask(s.newTrial("no event", s.Event).Resource.ID) }
-	s.blank = unused()
-	trial.Before, trial.Reading = s.blank, s.blank
-	if s.blank.Effects == 0 && trial.Last().Accepted() {
+	if trial.Last().Accepted() {
 		s.awaitWork(trial, func(sent time.Time) time.Time { return sent.Add(s.Setting.Settle) })
 		if trial.Touched() && !s.stateOnly.Load() {
 			// The state may be written at once, and the effects later.
@@ -43,8 +59,8 @@ func (s *Stage) watchControl(trial *Trial) {
 			s.counts = trial.Reading.Effects > 0 || s.awaitWork(trial, func(sent time.Time) time.Time { return sent.Add(s.Setting.Settle) })
 		}
 	}
-	if s.blank.Effects > 0 || trial.Touched() && unused() != s.blank {
-		s.Must(errors.New("the observer (--observe) reports work on a resource that had no event, so it does not look up the {resource} that it is given"))
+	if trial.Touched() && s.readUnused() != s.blank {
+		s.Must(errNotByResource)
 	}
 }
 

@@ -47,7 +47,7 @@ type Delivery struct {
 // NewDelivery makes a new event about the trial's resource.
 func (s *Stage) NewDelivery(trial *Trial, plan Plan) *Delivery {
 	if plan.At.IsZero() {
-		plan.At = time.Now().Add(-signingLead)
+		plan.At = s.now().Add(-signingLead)
 	}
 	event, err := s.Provider.NewEvent(sim.Occurrence{
 		Name: cmp.Or(plan.Event, s.Event), Resource: trial.Resource, Time: plan.At, Sequence: plan.Sequence,
@@ -86,7 +86,7 @@ func (d *Delivery) Last() Exchange { return d.last }
 
 // Draft is the delivery's next attempt, not yet signed.
 func (s *Stage) Draft(d *Delivery) *sim.Message {
-	message := s.Provider.Draft(d.Delivery, time.Now().Add(-signingLead))
+	message := s.Provider.Draft(d.Delivery, s.now().Add(-signingLead))
 	if !d.plan.Exact {
 		for path, plain := range s.Contract.Probes.Plain {
 			if gjson.GetBytes(message.Body, path).Type != gjson.Null {
@@ -248,9 +248,7 @@ func (s *Stage) conclude(d *Delivery, message *sim.Message, exchange Exchange) {
 		d.loseAck, exchange.Unheard = false, true
 		attempt.Hops = []sim.Hop{{Request: exchange.Request(), Response: wire.Response{Failure: wire.Lost}}}
 	}
-	if d.trial.Forged {
-		exchange.RightDigest = s.Provider.Encode(s.Provider.Digest(message, d.Endpoint.Secrets[0]))
-	}
+	exchange.RightDigest = s.Provider.Encode(s.Provider.Digest(message, d.Endpoint.Secrets[0]))
 	s.Provider.Record(d.Delivery, attempt)
 	exchange.Final = !d.Pending() && !d.trial.Forged
 	d.last = exchange

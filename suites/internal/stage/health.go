@@ -111,7 +111,7 @@ func (h *health) shortened(trial *Trial) time.Duration {
 
 // checkSurvived makes sure that an exchange without an answer was not the receiver's last.
 func (s *Stage) checkSurvived(exchange Exchange) {
-	if !exchange.Answered() && exchange.Answer.Failure != wire.Cut {
+	if !exchange.Answered() && exchange.Answer.Failure != wire.Cut && !s.faulty {
 		s.confirmAlive()
 	}
 }
@@ -155,11 +155,8 @@ func (s *Stage) probe(grace time.Duration) (*Trial, bool) {
 	start := time.Now()
 	for tries, wait := 1, time.Duration(0); ; tries, wait = tries+1, min(backOff(wait), probeGrace) {
 		s.Must(sleep(s.ctx, wait))
-		trial := s.newTrial("an ordinary event, sent afterwards", s.Event)
-		trial.probe = true
-		d := s.NewDelivery(trial, Plan{})
-		message := s.Draft(d)
-		s.conclude(d, message, s.transmit(trial, s.sign(d, message)))
+		d := s.Knock(Plan{})
+		trial := d.trial
 		if d.last.Accepted() || d.last.Throttled() {
 			return trial, true
 		}
@@ -172,14 +169,32 @@ func (s *Stage) probe(grace time.Duration) (*Trial, bool) {
 	}
 }
 
+// Knock sends one event to see how it is answered, and takes no failure amiss:
+// neither the receiver's, nor that of --setup.
+func (s *Stage) Knock(plan Plan) *Delivery {
+	trial := s.foreignTrial("an ordinary event, sent afterwards", s.Event)
+	trial.probe = true
+	_ = s.setUp(trial)
+	d := s.NewDelivery(trial, plan)
+	message := s.Draft(d)
+	s.conclude(d, message, s.transmit(trial, s.sign(d, message)))
+	return d
+}
+
 // Outage is nil while the receiver serves.
 func (s *Session) Outage() *Outage { return s.health.outage }
 
-// Revive waits for a receiver that is down to be started again, and reports
-// whether it was. No scenario may be running.
+// Revive starts the receiver again, or waits for its supervisor to, and reports
+// whether it serves. No scenario may be running.
 func (s *Session) Revive(ctx context.Context) (revived bool, err error) {
-	outage := s.health.outage
-	if outage.Probe != nil && outage.Probe.Last().Answer.Failure == wire.TimedOut {
+	if s.Process != nil {
+		if s.restart(ctx) != nil {
+			return false, ctx.Err()
+		}
+		if err := s.Restore(ctx); err != nil {
+			return false, err
+		}
+	} else if probe := s.health.outage.Probe; probe != nil && probe.Last().Answer.Failure == wire.TimedOut {
 		return false, nil
 	}
 	err = s.NewStage(ctx, "", false).Play(func(stage *Stage) {

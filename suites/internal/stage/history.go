@@ -73,8 +73,8 @@ type Trial struct {
 	Aim      Aim
 	Like     []*Trial
 	Ceiling  *Trial
-	// Lenient trials can only warn.
-	Lenient bool
+	// Lenient trials can only warn, and Grave ones fail at any level.
+	Lenient, Grave bool
 	// Forged marks a trial that the receiver should refuse.
 	Forged bool
 	// Finding is a fault that was found without an exchange.
@@ -83,6 +83,8 @@ type Trial struct {
 	// Before is the reading of a resource that has had no event.
 	Before, Reading Reading
 
+	// carried counts the effects that the observer has since forgotten.
+	carried int
 	// A probe asks whether the receiver is alive, and a sentinel whether it has caught up.
 	probe, sentinel bool
 	watch           watch
@@ -151,7 +153,7 @@ type Exchange struct {
 	// Untimed marks a request whose latency is not held against the receiver: one
 	// beyond the load that it is known to bear, or one that no provider sends.
 	Untimed bool
-	// RightDigest is the signature that a forgery would have needed.
+	// RightDigest is the signature that this request had, or would have needed.
 	RightDigest string
 
 	// sent is the wall time.
@@ -168,6 +170,14 @@ func (e Exchange) Answered() bool { return e.Answer.Status != 0 }
 func (e Exchange) Reached() bool {
 	failure := e.Hops[0].Response.Failure
 	return failure != wire.Unreachable && failure != wire.Blocked
+}
+
+// Unreached is the error for a receiver that was not Reached, and else nil.
+func (e Exchange) Unreached() error {
+	if e.Reached() {
+		return nil
+	}
+	return fmt.Errorf("cannot reach the receiver (--target): %w", e.Hops[0].Response.Err)
 }
 
 // Busy reports whether the answer says "later" in a way that the provider obeys.

@@ -25,6 +25,8 @@ type watch struct {
 	// steadySince is when the present reading was first seen.
 	steadySince time.Time
 	changes     int
+	// notBefore is the earliest time at which to give its effect up.
+	notBefore time.Time
 }
 
 // ask puts one question to the observer, and bears with a passing fault.
@@ -44,7 +46,7 @@ func (s *Stage) ask(resource string) Reading {
 				s.stateOnly.Store(true)
 			}
 			// A state that names its resource must still compare with another's.
-			return Reading{reading.Effects, strings.ReplaceAll(reading.State, resource, observe.Placeholder)}
+			return Reading{max(0, reading.Effects-s.setupEffects), strings.ReplaceAll(reading.State, resource, observe.Placeholder)}
 		}
 		s.Must(s.ctx.Err())
 		grace := observerGrace
@@ -70,6 +72,7 @@ func (s *Stage) read(trials ...*Trial) {
 			// With the control gone, nothing would equal nothing and pass.
 			s.Must(s.health.declare(nil))
 		}
+		reading.Effects += trials[i].carried
 		s.note(trials[i], reading, asked)
 	})
 }
@@ -93,6 +96,18 @@ func (s *Session) note(trial *Trial, reading Reading, asked time.Time) {
 		watch.changes++
 	}
 	watch.readAt = asked
+}
+
+// SettledLog reads the receiver's log once it has stopped growing.
+func (s *Stage) SettledLog() (log Log) {
+	for size, start := -1, time.Now(); size != len(log.Fresh) && time.Since(start) < leastPatience; {
+		size = len(log.Fresh)
+		s.Must(sleep(s.ctx, leastStillness))
+		var err error
+		log, err = s.ReadLog()
+		s.Must(err)
+	}
+	return log
 }
 
 // peek evaluates a question about trials while none of them changes.

@@ -9,23 +9,21 @@ import (
 	"time"
 
 	"github.com/hookassay/hookassay/sim"
-	"github.com/hookassay/hookassay/sim/guard"
-	"github.com/hookassay/hookassay/suites/observe"
 )
 
 // Setting is what a run is given.
 type Setting struct {
+	World
 	Provider *sim.Provider
-	Guard    *guard.Guard
+	// Assigned holds what --set gave.
+	Assigned map[string]string
 	Target   *sim.Endpoint
 	// Partner is nil without a fan-out endpoint.
 	Partner *sim.Endpoint
 	// SeparateSystems says that the partner's endpoint keeps books of its own.
 	SeparateSystems bool
 	// Event names the event that this receiver acts on.
-	Event string
-	// Observer is nil if there is none.
-	Observer  observe.Observer
+	Event     string
 	PublicURL string
 	// Settle is the longest wait for the control's effect.
 	Settle time.Duration
@@ -56,6 +54,14 @@ type Session struct {
 	throttle  throttle
 	lag       lag
 	health    health
+
+	// These change only while a single scenario runs.
+	clockOffset time.Duration
+	faulty      bool
+	// undo puts back a fault or the clock, and is nil when there is nothing to put back.
+	undo func(context.Context) error
+	// setupEffects is what the observer counts for --setup itself.
+	setupEffects int
 
 	// mu guards what follows, and the exchanges and readings of every trial.
 	mu sync.Mutex
@@ -91,8 +97,8 @@ func (s *Session) Lag() time.Duration { return s.lag.longestSeen() }
 // Trials returns every trial of the run so far.
 func (s *Session) Trials() []*Trial { return s.all }
 
-// newTrial makes a trial on a fresh resource of the kind that event is about.
-func (s *Session) newTrial(label, event string) *Trial {
+// foreignTrial makes a trial on a fresh resource of the kind that event is about, with no set-up.
+func (s *Session) foreignTrial(label, event string) *Trial {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	trial := &Trial{Label: label, Resource: s.Provider.NewResource(event), Before: s.blank, Reading: s.blank}

@@ -174,7 +174,7 @@ func (s *Stage) mayYetMeetAim(trial *Trial) bool {
 	counted := trial.Aim == SameEffects || trial.Aim == NoMoreEffects
 	switch {
 	case trial.short():
-		return trial.watch.readAt.Before(s.lag.deadline(trial.watch.sentAt))
+		return trial.watch.readAt.Before(later(s.lag.deadline(trial.watch.sentAt), trial.watch.notBefore))
 	case counted && got.Effects > want.Effects:
 		// It is the reference that may be behind.
 		return slices.ContainsFunc(trial.references(), func(reference *Trial) bool {

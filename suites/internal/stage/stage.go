@@ -105,7 +105,13 @@ func (s *Stage) Trial(label string) *Trial {
 // TrialOf starts the history of a fresh resource of the kind that event is
 // about. The caller gives it its aim.
 func (s *Stage) TrialOf(label, event string) *Trial {
-	trial := s.newTrial(label, event)
+	return s.keep(s.newTrial(label, event))
+}
+
+// Foreign starts the history of a resource that --setup never made.
+func (s *Stage) Foreign(label string) *Trial { return s.keep(s.foreignTrial(label, s.Event)) }
+
+func (s *Stage) keep(trial *Trial) *Trial {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.trials = append(s.trials, trial)
@@ -121,10 +127,8 @@ func (s *Stage) Discard(trial *Trial) {
 
 // Record notes something that was examined without an exchange. An empty
 // finding means that it was sound.
-func (s *Stage) Record(label, finding string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.trials = append(s.trials, &Trial{Label: label, Finding: finding})
+func (s *Stage) Record(label, finding string) *Trial {
+	return s.keep(&Trial{Label: label, Finding: finding})
 }
 
 // Summarise gives the detail that a pass shows.

@@ -34,7 +34,7 @@ func (s *Stage) MeasureComparison(refusal int) timing.Result {
 
 // TimePairs is one round of MeasureComparison.
 func (s *Stage) TimePairs(length time.Duration, refusal int, random *rand.Rand) (pairs []timing.Pair) {
-	line := wire.NewSocket(s.Guard.DialContext).NewLine(s.Contract.Timeout)
+	line := s.Socket.NewLine(s.Contract.Timeout)
 	defer line.Close()
 	spoilt := 0
 	for end := time.Now().Add(length); time.Now().Before(end) && len(pairs) < mostPairs; {

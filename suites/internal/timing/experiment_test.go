@@ -18,6 +18,7 @@ import (
 	"github.com/hookassay/hookassay/sim"
 	"github.com/hookassay/hookassay/sim/contract"
 	"github.com/hookassay/hookassay/sim/guard"
+	"github.com/hookassay/hookassay/sim/wire"
 	"github.com/hookassay/hookassay/suites/internal/stage"
 	"github.com/hookassay/hookassay/suites/internal/timing"
 )
@@ -47,7 +48,7 @@ func measure(t *testing.T, language []string, kind string, budget time.Duration,
 		provider, _ := sim.NewProvider(terms, sim.Options{})
 		port := start(t, append(slices.Clone(language), kind, "secret")...)
 		session := stage.NewSession(stage.Setting{
-			Provider: provider, Guard: &guard.Guard{}, Event: terms.DefaultEvent, Seed: int64(seed),
+			Provider: provider, World: stage.World{Socket: wire.NewSocket((&guard.Guard{}).DialContext)}, Event: terms.DefaultEvent, Seed: int64(seed),
 			Target: &sim.Endpoint{URL: "http://127.0.0.1:" + port, Secrets: []string{"secret"}},
 		})
 		err := session.NewStage(t.Context(), "experiment", true).Play(func(s *stage.Stage) {

@@ -33,7 +33,7 @@ func TestEachDefectBreaksItsChecks(t *testing.T) {
 		names := slices.DeleteFunc(contract.Names(), func(name string) bool { return !defect.AppliesTo(load(t, name)) })
 		for j, name := range names {
 			all.add(defect.Name+"/"+name, func(t *testing.T) {
-				options := start(t, name, receiver.Options{Defects: []string{defect.Name}})
+				options := startInHand(t, name, receiver.Options{Defects: []string{defect.Name}})
 				if j != i%len(names) && !slices.Contains(defect.Breaks, "delivery.ack-time") {
 					options.Only = defect.Breaks
 				}

@@ -50,8 +50,26 @@ func load(t testing.TB, name string) *contract.Contract {
 	return terms
 }
 
-// start runs a reference receiver, and returns the options that judge it in full.
+// start runs a reference receiver, and returns the options that judge it from outside.
 func start(t testing.TB, name string, o receiver.Options) suites.Options {
+	t.Helper()
+	options, _ := serve(t, name, o)
+	return options
+}
+
+// startInHand is start, with the receiver's hooks, process and log as well.
+func startInHand(t testing.TB, name string, o receiver.Options) suites.Options {
+	t.Helper()
+	options, server := serve(t, name, o)
+	options.Process, options.ReadLog = server, server.ReadLog
+	options.Hooks = suites.Hooks{Setup: server.Setup, FaultOn: server.FaultOn, FaultOff: server.FaultOff, SetClock: server.SetClock}
+	if _, hasModes := load(t, name).Variables["livemode"]; hasModes {
+		options.Set = map[string]string{"livemode": "true"}
+	}
+	return options
+}
+
+func serve(t testing.TB, name string, o receiver.Options) (suites.Options, *receiver.Server) {
 	t.Helper()
 	o.Contract = load(t, name)
 	server, err := receiver.Start(o)
@@ -63,7 +81,7 @@ func start(t testing.TB, name string, o receiver.Options) suites.Options {
 		Target: server.URL(), Contract: name, Observe: server.ObserveURL(),
 		PartnerTarget: server.PartnerURL(), PublicURL: server.PublicURL(), SourceFS: server.Source(),
 		Skip: []string{constantTime}, Settle: 4 * time.Second, Seed: time.Now().UnixNano(),
-	}
+	}, server
 }
 
 // behind puts a front before the target. It sees each body, and may answer or pass the request on.

@@ -75,7 +75,7 @@ func TestWithoutAnObserverNothingPassesUnseen(t *testing.T) {
 }
 
 func TestStrictFailsWarningsAndUnaskedSkips(t *testing.T) {
-	options := start(t, "molnpay", receiver.Options{Defects: []string{"dedupe-on-header"}})
+	options := startInHand(t, "molnpay", receiver.Options{Defects: []string{"dedupe-on-header"}})
 	options.Strict, options.PublicURL = true, ""
 	run := suites.Run(t.Context(), options)
 	expectBroken(t, run, "dedupe.unsigned-key", "delivery.public-url")

@@ -20,7 +20,7 @@ func TestRightReceiversPassEveryCheck(t *testing.T) {
 	for style, kind := range receivers {
 		for _, name := range contract.Names() {
 			all.add(style+"/"+name, func(t *testing.T) {
-				run := suites.Run(t.Context(), start(t, name, kind))
+				run := suites.Run(t.Context(), startInHand(t, name, kind))
 				if run.Error != "" {
 					t.Fatal(run.Error)
 				}

@@ -1,0 +1,58 @@
+package suites
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/hookassay/hookassay/reports"
+	"github.com/hookassay/hookassay/sim/yamlfile"
+)
+
+var checkIDs = sync.OnceValue(func() (ids []string) {
+	for _, entry := range Catalogue() {
+		ids = append(ids, entry.ID)
+	}
+	return ids
+})
+
+// CheckKnownFailure says why an id cannot be among the known failures, if it cannot.
+func CheckKnownFailure(id string) error {
+	if id == ControlID {
+		return fmt.Errorf("--known-failures cannot list %s, since every other check rests on it", id)
+	}
+	if slices.Contains(checkIDs(), id) {
+		return nil
+	}
+	if nearest, found := yamlfile.Nearest(id, checkIDs()); found {
+		return fmt.Errorf("--known-failures lists %q, which is no check; did you mean %q?", id, nearest)
+	}
+	return fmt.Errorf("--known-failures lists %.80q, which is no check; give one id to a line, as `sim checks` lists them", id)
+}
+
+// knownFailures holds the ids of the checks that may fail for now.
+type knownFailures []string
+
+func (known knownFailures) validate() error {
+	for _, id := range known {
+		if err := CheckKnownFailure(id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// apply excuses the listed failures, and fails the listed passes, so that the list only shrinks.
+func (known knownFailures) apply(results []reports.Check) {
+	for i := range results {
+		result := &results[i]
+		switch {
+		case !slices.Contains(known, result.ID):
+		// A failure with no lesson is a skip under --strict: the check never ran, so nothing is known of it.
+		case result.Status == reports.Fail && result.Lesson != nil:
+			result.Status, result.Known = reports.Warn, true
+		case result.Status == reports.Pass:
+			result.Status, result.Detail = reports.Fail, "This check passes now: remove it from the --known-failures list."
+		}
+	}
+}

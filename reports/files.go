@@ -11,7 +11,8 @@ import (
 	"slices"
 )
 
-// Files are the paths of the reports to write. An empty one is not wanted.
+// Files are the paths of the reports to write. One that is empty, or the null
+// device, is not wanted.
 type Files struct{ JUnit, JSON string }
 
 type file struct {
@@ -21,7 +22,7 @@ type file struct {
 
 func (f Files) wanted() []file {
 	all := []file{{"--junit", f.JUnit, WriteJUnit}, {"--json", f.JSON, WriteJSON}}
-	return slices.DeleteFunc(all, func(f file) bool { return f.path == "" })
+	return slices.DeleteFunc(all, func(f file) bool { return f.path == "" || f.path == os.DevNull })
 }
 
 // Probe finds out before a run whether Write would work. It creates missing parent

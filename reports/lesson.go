@@ -30,7 +30,7 @@ func WriteLesson(w io.Writer, check Check, style Style) error {
 }
 
 func (p *page) lesson(check Check, under string) {
-	p.entry(0, under, statusLabels[check.Status], label{text: check.ID, ink: bold})
+	p.entry(0, under, check.label(), label{text: check.ID, ink: bold})
 	p.part("Seen", check.Detail)
 	lesson := check.Lesson
 	if lesson == nil {

@@ -34,7 +34,8 @@ type Run struct {
 // Verdict sums up a run.
 type Verdict string
 
-// The verdicts. Partial means that nothing failed, but some checks did not run.
+// The verdicts. Partial means that nothing failed, but some checks did not run,
+// or are known failures.
 const (
 	VerdictPass    Verdict = "pass"
 	VerdictPartial Verdict = "partial"
@@ -73,6 +74,8 @@ type Check struct {
 	Seconds float64 `json:"seconds"`
 	// Excluded marks a skip that the user asked for.
 	Excluded bool `json:"excluded,omitempty"`
+	// Known marks a warn that would be a fail, were it not listed in --known-failures.
+	Known bool `json:"known,omitempty"`
 	// Unlock is the flag that would let a skipped check run.
 	Unlock string `json:"unlock,omitempty"`
 	// Lesson is set for a fail or a warn.

@@ -33,6 +33,13 @@ var statusLabels = map[Status]label{
 	NotApplicable: {"n/a", faint, 4},
 }
 
+func (c Check) label() label {
+	if c.Known {
+		return label{"known", yellow, 4}
+	}
+	return statusLabels[c.Status]
+}
+
 func (p *page) run(run *Run, compact bool) {
 	p.gap()
 	p.entry(0, run.Target, label{text: run.Contract, ink: bold})
@@ -96,7 +103,7 @@ func (p *page) skips(skips group, brief bool) {
 }
 
 func (p *page) check(check Check, idColumns int) {
-	p.entry(2, prose(check.Detail), statusLabels[check.Status], label{text: check.ID, columns: idColumns})
+	p.entry(2, prose(check.Detail), check.label(), label{text: check.ID, columns: idColumns})
 }
 
 // lessons gives the lesson of each check with that status once, from the first run that has it.
@@ -147,11 +154,14 @@ func (p *page) summary(runs []Run) {
 func tally(run *Run) string {
 	parts := []string{fmt.Sprintf("%d passed", run.count(Pass))}
 	for _, kind := range []struct {
-		status Status
-		word   string
-	}{{Fail, "failed"}, {Warn, "warned"}, {Skip, "skipped"}, {NotApplicable, "n/a"}} {
-		if n := run.count(kind.status); n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, kind.word))
+		n    int
+		word string
+	}{
+		{run.count(Fail), "failed"}, {run.countKnown(), "known"}, {run.count(Warn) - run.countKnown(), "warned"},
+		{run.count(Skip), "skipped"}, {run.count(NotApplicable), "n/a"},
+	} {
+		if kind.n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", kind.n, kind.word))
 		}
 	}
 	return strings.Join(parts, ", ") + " in " + duration(run.Seconds)

@@ -9,7 +9,7 @@ func (r *Run) Conclude() {
 		r.Verdict = VerdictError
 	case r.count(Fail) > 0:
 		r.Verdict = VerdictFail
-	case r.count(Skip) > 0:
+	case r.count(Skip) > 0, r.countKnown() > 0:
 		r.Verdict = VerdictPartial
 	default:
 		r.Verdict = VerdictPass
@@ -45,6 +45,15 @@ func (r *Run) judged() bool {
 func (r *Run) whyNoVerdict() string { return cmp.Or(r.Error, "the run ended without a verdict") }
 
 func (r *Run) count(status Status) int { return len(r.having(status)) }
+
+func (r *Run) countKnown() (n int) {
+	for _, check := range r.Checks {
+		if check.Known {
+			n++
+		}
+	}
+	return n
+}
 
 func (r *Run) having(status Status) []Check {
 	var checks []Check

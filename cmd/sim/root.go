@@ -20,7 +20,8 @@ races, reordering, outages) and says which promises your receiver breaks.
 Without --contract, it detects the contract. Without --observe, the checks that
 need to see the receiver's state are skipped.
 
-Each flag is also a variable: --partner-secret is HOOKASSAY_PARTNER_SECRET.
+Each flag is also a variable (--partner-secret is HOOKASSAY_PARTNER_SECRET) and a
+key in hookassay.yaml, which "sim init" writes.
 Exit codes: 0 no check failed, 1 a check failed, 2 no verdict.`,
 		Example: `  sim --target demo
   sim --target http://localhost:3000/hook --contract molnpay --secret "$SECRET"
@@ -40,10 +41,11 @@ Exit codes: 0 no check failed, 1 a check failed, 2 no verdict.`,
 	return root
 }
 
-// takeFlags gives a command the named settings as flags, or all of them.
+// takeFlags gives a command the named settings as flags, or all of them, and --config.
 func (a *app) takeFlags(command *cobra.Command, names ...string) {
 	command.Flags().SortFlags = false
 	command.Flags().AddFlagSet(a.settings.Flags(names...))
+	command.Flags().AddFlagSet(a.settings.Flags("config"))
 }
 
 // resolved runs a command's work once its settings are complete and valid.

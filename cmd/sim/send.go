@@ -40,7 +40,7 @@ Prints a line per attempt. Exits 1 if the event is never delivered.`,
 		RunE: a.resolved(func(ctx context.Context, _ []string) error { return a.send(ctx, flags) }),
 	}
 	a.takeFlags(command, "target", "contract", "secret", "partner-target", "partner-secret",
-		"set", "event", "header", "seed", "allow-remote")
+		"set", "event", "payload", "header", "seed", "allow-remote")
 	command.Flags().Float64Var(&flags.speed, "speed", 0, "let `N` virtual seconds pass per second (default: no waiting)")
 	command.Flags().BoolVar(&flags.curl, "curl", false, "print a curl command in place of sending")
 	return command

@@ -1,10 +1,9 @@
 package config
 
 import (
-	"cmp"
+	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -30,22 +29,43 @@ func Program(path string) string {
 
 // Rerun returns a shell command that runs one check again with these settings.
 func (s *Settings) Rerun(contractName, checkID string) string {
-	return s.command(map[string]string{
-		"contract": cmp.Or(s.options.Contract, contractName),
-		"only":     checkID,
-		"skip":     "",
-		"seed":     strconv.FormatInt(s.Seed, 10),
-		// A rerun must not overwrite the reports of the whole run.
-		"junit": "",
-		"json":  "",
-	})
+	replace := map[string]string{"only": checkID, "seed": strconv.FormatInt(s.Seed, 10), "config": s.file.path}
+	if s.file.path == "" {
+		replace["config"] = s.configPath
+	}
+	if !s.Given("contract") {
+		replace["contract"] = contractName
+	}
+	// A --skip that overrules the file's must go on doing so.
+	if _, inFile := s.file.entries["skip"]; !inFile {
+		replace["skip"] = ""
+	}
+	// A rerun must not overwrite the reports of the whole run.
+	for _, name := range []string{"junit", "json"} {
+		replace[name] = ""
+		if _, inFile := s.file.entries[name]; inFile {
+			replace[name] = os.DevNull
+		}
+	}
+	for name := range s.fromFile {
+		if _, replaced := replace[name]; !replaced {
+			replace[name] = ""
+		}
+	}
+	return s.command(replace)
 }
 
 // JudgeCommand returns a shell command that judges a running reference receiver.
 func (s *Settings) JudgeCommand(contractName string, server *receiver.Server) string {
 	o := s.options
 	aimAt(server, &o)
+	// The file's hooks and command are those of another receiver.
+	noFile := s.configPath
+	if s.file.path != "" {
+		noFile = os.DevNull
+	}
 	return s.command(map[string]string{
+		"config":         noFile,
 		"target":         o.Target,
 		"contract":       contractName,
 		"partner-target": o.PartnerTarget,
@@ -73,8 +93,8 @@ func (s *Settings) command(replace map[string]string) string {
 func (s *Settings) spell(flag *pflag.Flag, given []string) []string {
 	name := "--" + flag.Name
 	// A secret that is a word in one of these is a coincidence, and no variable would hold the value.
-	public := flag.Name == "contract" || flag.Name == "only" || flag.Name == "seed"
-	if isSecret(flag.Name) || !public && slices.ContainsFunc(given, s.Confidential) {
+	public := flag.Name == "contract" || flag.Name == "only" || flag.Name == "seed" || flag.Name == "config"
+	if !public && s.holdsSecret(flag.Name, given) {
 		return []string{name, `"$` + Variable(flag.Name) + `"`}
 	}
 	if flag.Value.Type() == "bool" {
@@ -85,13 +105,4 @@ func (s *Settings) spell(flag *pflag.Flag, given []string) []string {
 		words = append(words, name, shellquote.Join(value))
 	}
 	return words
-}
-
-// userinfo matches a URL that carries credentials.
-var userinfo = regexp.MustCompile(`://[^/]*@`)
-
-// Confidential reports whether a value holds credentials or a secret, so that
-// a printed command must name a variable in its place.
-func (s *Settings) Confidential(value string) bool {
-	return userinfo.MatchString(value) || s.Redactor().Text(value) != value
 }

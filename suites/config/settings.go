@@ -1,6 +1,6 @@
-// Package config reads flags and HOOKASSAY_* variables, and turns them into
-// runs and reports. The command and the Ginkgo front both go through it, so
-// they mean the same by every setting.
+// Package config reads flags, HOOKASSAY_* variables and hookassay.yaml, and turns
+// them into runs and reports. The command and the Ginkgo front both go through
+// it, so they mean the same by every setting.
 package config
 
 import (
@@ -29,8 +29,14 @@ type Settings struct {
 	// assignments holds --set as given, until Resolve parses it.
 	assignments []string
 	flags       *pflag.FlagSet
-	// origins names, by flag, the variable that filled it.
+	// origins names, by flag, the variable or the file's key that filled it.
 	origins map[string]string
+
+	configPath, knownFailuresPath string
+	file                          file
+	fromFile                      map[string]bool
+	// masked holds the secrets that the options alone do not show to be such.
+	masked  []string
 	started time.Time
 }
 
@@ -39,7 +45,7 @@ const maxRandomSeed = 1_000_000
 
 // New returns settings at their defaults.
 func New(program string) *Settings {
-	s := &Settings{Program: program, origins: map[string]string{}, started: time.Now()}
+	s := &Settings{Program: program, origins: map[string]string{}, fromFile: map[string]bool{}, started: time.Now()}
 	f, o := pflag.NewFlagSet("hookassay", pflag.ContinueOnError), &s.options
 	f.SortFlags = false
 	f.StringVar(&o.Target, "target", "", "the receiver's `URL`; demo or demo:DEFECT for the built-in one")
@@ -49,18 +55,29 @@ func New(program string) *Settings {
 	f.StringVar(&o.PartnerSecret, "partner-secret", "", "the partner's signing `SECRET`")
 	f.StringArrayVar(&s.assignments, "set", nil, "a contract variable or assumed value, as `NAME=VALUE`; repeatable")
 	f.StringVar(&o.Event, "event", "", "the event `TYPE` that the receiver acts on")
+	f.StringVar(&o.Payload, "payload", "", "a `FILE` with a real body, as the template of events")
 	f.StringArrayVar(&o.Headers, "header", nil, "an extra request header, as `'K: V'`; repeatable")
-	f.StringVar(&o.Observe, "observe", "", "a `URL` with {resource} that tells what the receiver did")
+	f.StringVar(&o.Observe, "observe", "", "the `SPEC` of what shows the receiver's work: a URL with {resource},\npostgres://…, mysql://…, sqlite:FILE, cmd:COMMAND, log:FILE or sink:ADDR")
+	f.StringVar(&o.ObserveQuery, "observe-query", "", "for a database: `SQL` that gives effects and state for {resource}")
+	f.StringVar(&o.ObserveMatch, "observe-match", "", "for log: the `REGEX` of a line that is an effect")
+	f.StringVar(&o.Setup, "setup", "", "a `HOOK` that creates {resource}: a URL, sql:STATEMENT or cmd:COMMAND")
+	f.StringVar(&o.FaultOn, "fault-on", "", "a `HOOK` that breaks the receiver's storage")
+	f.StringVar(&o.FaultOff, "fault-off", "", "a `HOOK` that mends it")
+	f.StringVar(&o.SetClock, "set-clock", "", "a `HOOK` that puts the receiver's clock {seconds} ahead")
+	f.StringVar(&o.Exec, "exec", "", "a shell `COMMAND` that starts the receiver, to be killed and restarted")
+	f.StringVar(&o.Logs, "logs", "", "the receiver's log `FILE`, to search for secrets and personal data")
 	f.StringVar(&o.PublicURL, "public-url", "", "the production `URL`, to test against the provider's URL rules")
 	f.StringVar(&o.Source, "source", "", "the `DIR` of the receiver's code, to find unsafe comparisons")
 	f.DurationVar(&o.Timing, "timing", suites.DefaultTiming, "the time budget of signature.constant-time")
 	f.StringArrayVar(&o.Only, "only", nil, "run only the checks that match `GLOB`; repeatable")
 	f.StringArrayVar(&o.Skip, "skip", nil, "leave out the checks that match `GLOB`; repeatable")
+	f.StringVar(&s.knownFailuresPath, "known-failures", "", "a `FILE` of check ids that may fail for now")
 	f.DurationVar(&o.Settle, "settle", suites.DefaultSettle, "the longest wait for the first event's effect")
 	f.BoolVar(&o.Strict, "strict", false, "fail on a warning, or on a skip that you did not ask for")
 	f.Int64Var(&s.Seed, "seed", 0, "the number `N` that fixes the schedule (default: random)")
 	f.BoolVar(&o.AllowRemote, "allow-remote", false, "allow addresses that are not loopback or private")
 	bindReports(f, &s.Reports)
+	f.StringVar(&s.configPath, "config", "", "read settings from this `FILE` (default: "+DefaultFile+", if there is one)")
 	s.flags = f
 	s.Seed = 1 + rand.Int64N(maxRandomSeed)
 	return s
@@ -90,16 +107,24 @@ func (s *Settings) Given(name string) bool { return s.flags.Changed(name) }
 // Contract is the name or file that the user gave, if any.
 func (s *Settings) Contract() string { return s.options.Contract }
 
-// Redactor masks the secrets among the settings.
-func (s *Settings) Redactor() *reports.Redactor { return s.options.Redactor() }
-
 // Resolve completes and validates the settings once their flags are parsed.
 // Of the flags that the command takes, each that was not given is filled from
-// its variable in environ, which has the form of os.Environ.
+// its variable in environ, which has the form of os.Environ, or else from the
+// config file, if the command takes --config.
 func (s *Settings) Resolve(taken *pflag.FlagSet, environ []string) error {
 	if err := s.fillFromVariables(taken, environ); err != nil {
 		return err
 	}
+	if taken.Lookup("config") != nil {
+		if err := s.fillFromFile(taken, environ); err != nil {
+			return err
+		}
+	}
+	return s.validate(taken, environ)
+}
+
+func (s *Settings) validate(taken *pflag.FlagSet, environ []string) error {
+	s.maskCredentials(environ)
 	s.options.Only = split(s.options.Only, ",\r\n")
 	s.options.Skip = split(s.options.Skip, ",\r\n")
 	s.options.Headers = split(s.options.Headers, "\r\n")
@@ -111,7 +136,10 @@ func (s *Settings) Resolve(taken *pflag.FlagSet, environ []string) error {
 		}
 	}
 	if taken.Lookup("target") != nil && !s.Given("target") {
-		return errors.New("there is no receiver to send to: give its URL in --target or HOOKASSAY_TARGET, or try --target demo")
+		return errors.New("there is no receiver to send to: give its URL in --target, HOOKASSAY_TARGET or " + DefaultFile + ", or try --target demo")
+	}
+	if s.IsDemo() && s.Given("exec") {
+		return fmt.Errorf("the demo starts its own receiver, so leave out %s, or give your receiver's URL in --target", s.origin("exec"))
 	}
 	for name, duration := range map[string]time.Duration{"settle": s.options.Settle, "timing": s.options.Timing} {
 		if duration <= 0 {
@@ -122,6 +150,9 @@ func (s *Settings) Resolve(taken *pflag.FlagSet, environ []string) error {
 		return err
 	}
 	_, err := s.Selected()
+	if err == nil && s.Given("known-failures") {
+		s.options.KnownFailures, err = readKnownFailures(s.knownFailuresPath)
+	}
 	return err
 }
 
@@ -183,10 +214,6 @@ func (s *Settings) givenFlags() []*pflag.Flag {
 		}
 	})
 	return given
-}
-
-func isSecret(name string) bool {
-	return name == "secret" || name == "partner-secret" || name == "header"
 }
 
 func values(flag *pflag.Flag) []string {

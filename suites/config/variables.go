@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -83,14 +84,15 @@ func NearestFlag(name string, flags *pflag.FlagSet) (string, bool) {
 	return yamlfile.Nearest(name, known)
 }
 
-// ReportFiles finds the report paths among arguments and variables that are
-// otherwise wrong, so that a pipeline gets the error and not a stale report.
+// ReportFiles finds the report paths among arguments, variables and keys that
+// are otherwise wrong, so that a pipeline gets the error and not a stale report.
 func ReportFiles(args, environ []string) reports.Files {
 	var files reports.Files
 	lenient := pflag.NewFlagSet("reports", pflag.ContinueOnError)
 	lenient.SetOutput(io.Discard)
 	lenient.ParseErrorsAllowlist.UnknownFlags = true
 	bindReports(lenient, &files)
+	configPath := lenient.String("config", "", "")
 	malformed := func(arg string) bool { return strings.HasPrefix(arg, "---") || strings.HasPrefix(arg, "--=") }
 	_ = lenient.Parse(slices.DeleteFunc(slices.Clone(args), malformed)) // What was read before an error still counts.
 
@@ -105,5 +107,15 @@ func ReportFiles(args, environ []string) reports.Files {
 		}
 		_ = flag.Value.Set(path) // Any text fits.
 	})
-	return files
+
+	s := New("")
+	s.Reports = files
+	s.file, _ = readFile(*configPath, s.flags) // Its sound keys still count.
+	s.options.Dir = filepath.Dir(s.file.path)
+	for name, path := range map[string]string{"junit": files.JUnit, "json": files.JSON} {
+		if path == "" {
+			_ = s.fillKey(name, environ)
+		}
+	}
+	return s.Reports
 }

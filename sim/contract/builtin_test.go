@@ -216,3 +216,26 @@ func TestMark(t *testing.T) {
 		t.Errorf("Mobazha's redirects are %s", got)
 	}
 }
+
+func TestDedupeWindow(t *testing.T) {
+	for name, want := range map[string]time.Duration{
+		"moderncollections": 23*time.Hour + 55*time.Minute,
+		"molnpay":           46*time.Hour + 22*time.Minute + 30*time.Second,
+	} {
+		if got := load(t, name).DedupeWindow(); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestPersonalFieldsCanBeFoundInALog(t *testing.T) {
+	eachContract(t, func(t *testing.T, c *Contract) {
+		for _, path := range c.Probes.Personal {
+			if !slices.ContainsFunc(c.Events, func(e Event) bool {
+				return len(data(t, c, e.Name).Get(strings.TrimPrefix(path, "data.")).Str) >= 12
+			}) {
+				t.Errorf("no event has a distinctive value at %s", path)
+			}
+		}
+	})
+}

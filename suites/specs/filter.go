@@ -34,7 +34,7 @@ func newFilter(description string, suite types.SuiteConfig) (filter, error) {
 	return f, nil
 }
 
-func (f filter) selects(contractName, checkID string, labels []string) bool {
-	text := f.description + " " + contractName + " " + checkID
+func (f filter) selects(containerText, checkID string, labels []string) bool {
+	text := f.description + " " + containerText + " " + checkID
 	return f.labels(labels) && f.focus.MatchString(text) && (f.skip == nil || !f.skip.MatchString(text))
 }

@@ -1,6 +1,6 @@
-// Package specs registers the checks as Ginkgo specs: one for each contract
-// and check. It is apart from suites because importing Ginkgo adds its flags
-// to the whole program.
+// Package specs registers the checks as Ginkgo specs, in a suite of the
+// caller's own or in this module's. It is apart from suites because importing
+// Ginkgo adds its flags to the whole program.
 package specs
 
 import (
@@ -9,13 +9,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/hookassay/hookassay/reports"
 	"github.com/hookassay/hookassay/suites"
 	"github.com/hookassay/hookassay/suites/config"
+	"github.com/hookassay/hookassay/suites/internal/gotest"
 )
 
 // Register adds the specs that the HOOKASSAY_* variables in environ ask for.
@@ -40,7 +39,7 @@ func Register(description string, environ []string) {
 		if err != nil {
 			run := settings.NoVerdict("", err)
 			_ = settings.Reports.Write(settings.Report(run)) // The path may be the very error.
-			ginkgo.Fail(noVerdict(run))
+			ginkgo.Fail(gotest.NoVerdict(run))
 		}
 	})
 	ginkgo.ReportAfterSuite("hookassay verdict", func(suite ginkgo.Report) {
@@ -111,11 +110,4 @@ func contractsOf(settings *config.Settings) ([]string, error) {
 	defer stop()
 	name, err := suites.Detect(context.Background(), options)
 	return []string{name}, err
-}
-
-// lesson is the text of a failure or a warning.
-func lesson(check reports.Check) string {
-	var text strings.Builder
-	_ = reports.WriteLesson(&text, check, reports.Style{}) // A Builder takes every write.
-	return strings.TrimSpace(text.String())
 }

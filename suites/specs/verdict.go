@@ -2,13 +2,13 @@ package specs
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/hookassay/hookassay/reports"
 	"github.com/hookassay/hookassay/suites/config"
+	"github.com/hookassay/hookassay/suites/internal/gotest"
 )
 
 // runEntry begins the name of the hidden entry that carries a contract's run
@@ -53,12 +53,11 @@ func conclude(settings *config.Settings, containers []*container, suite ginkgo.R
 		run := c.collect(suite)
 		runs = append(runs, run)
 		if run.Verdict == reports.VerdictError && suite.SuiteSucceeded {
-			complaints = append(complaints, noVerdict(run))
+			complaints = append(complaints, gotest.NoVerdict(run))
 		}
 		for _, check := range run.Checks {
-			// The control runs even when its spec is filtered out.
-			if check.Status == reports.Fail && (suite.SuiteSucceeded || !slices.Contains(c.selected, check.ID)) {
-				complaints = append(complaints, c.name+": "+lesson(check))
+			if check.Status == reports.Fail && suite.SuiteSucceeded {
+				complaints = append(complaints, c.name+": "+gotest.Lesson(check))
 			}
 		}
 	}

@@ -30,15 +30,15 @@ func TestEachDefectBreaksItsChecks(t *testing.T) {
 	all := together(t)
 	defer all.wait.Wait()
 	for i, defect := range receiver.Defects() {
+		if slices.Contains(defect.Breaks, constantTime) {
+			continue // TestAnEarlyExitIsFound has the machine to itself.
+		}
 		names := slices.DeleteFunc(contract.Names(), func(name string) bool { return !defect.AppliesTo(load(t, name)) })
 		for j, name := range names {
 			all.add(defect.Name+"/"+name, func(t *testing.T) {
 				options := startInHand(t, name, receiver.Options{Defects: []string{defect.Name}})
 				if j != i%len(names) && !slices.Contains(defect.Breaks, "delivery.ack-time") {
 					options.Only = defect.Breaks
-				}
-				if slices.Contains(defect.Breaks, constantTime) {
-					options.Skip = nil
 				}
 				holdToItsBooks(t, defect, suites.Run(t.Context(), options))
 			})

@@ -7,13 +7,34 @@ import (
 
 	"github.com/hookassay/hookassay/fixtures/receiver"
 	"github.com/hookassay/hookassay/reports"
+	"github.com/hookassay/hookassay/sim/contract"
 	"github.com/hookassay/hookassay/suites"
 )
 
-func timed(t *testing.T, kind receiver.Options) reports.Run {
-	options := start(t, "molnpay", kind)
-	options.Only, options.Skip, options.Timing = []string{constantTime}, nil, 300*time.Millisecond
+const briefBudget = 300 * time.Millisecond
+
+func timedFor(t *testing.T, name string, kind receiver.Options, budget time.Duration) reports.Run {
+	options := start(t, name, kind)
+	options.Only, options.Skip, options.Timing = []string{constantTime}, nil, budget
 	return suites.Run(t.Context(), options)
+}
+
+func timed(t *testing.T, kind receiver.Options) reports.Run {
+	return timedFor(t, "molnpay", kind, briefBudget)
+}
+
+// A busy machine may rightly give a skip, which asks for more time. It may never give a pass.
+func TestAnEarlyExitIsFound(t *testing.T) {
+	for _, name := range contract.Names() {
+		var run reports.Run
+		for budget := 2 * briefBudget; budget < time.Minute; budget *= 4 {
+			run = timedFor(t, name, receiver.Options{Defects: []string{"early-exit-compare"}}, budget)
+			if find(t, run, constantTime).Status != reports.Skip {
+				break
+			}
+		}
+		expect(t, run, constantTime, reports.Fail, "wrong at its end")
+	}
 }
 
 // Whether these pass or skip depends on the machine's noise. Either way they state a resolution.

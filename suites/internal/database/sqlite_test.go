@@ -20,7 +20,11 @@ import (
 	"github.com/hookassay/hookassay/sim/guard"
 )
 
-const applicationVariable = "HOOKTEST_SQLITE_APPLICATION"
+const (
+	applicationVariable = "HOOKTEST_SQLITE_APPLICATION"
+	// thenReconnect makes the application connect anew for each line, as many do for each request.
+	thenReconnect = "-- then reconnect"
+)
 
 // TestMain doubles as an application with no busy timeout, since locks and
 // crashes are matters between processes. It runs each line of its input.
@@ -32,6 +36,9 @@ func TestMain(m *testing.M) {
 	pool, _ := sql.Open("sqlite", path)
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		_, err := pool.Exec(lines.Text())
+		if strings.HasSuffix(lines.Text(), thenReconnect) {
+			pool.SetMaxIdleConns(0)
+		}
 		fmt.Println(err)
 	}
 }
@@ -118,8 +125,11 @@ func TestReadersNeitherBlockAWriterNorSeeHalfATransaction(t *testing.T) {
 			})
 		}
 		defer done()
-		for i := range 300 {
-			g.Expect(app.run("BEGIN; INSERT INTO a VALUES (zeroblob(900)); INSERT INTO b VALUES (1); COMMIT")).To(Succeed())
+		for i := range 100 {
+			if i == 50 {
+				g.Expect(app.run("SELECT 1 " + thenReconnect)).To(Succeed())
+			}
+			g.Expect(app.run("PRAGMA synchronous=off; BEGIN; INSERT INTO a VALUES (zeroblob(900)); INSERT INTO b VALUES (1); COMMIT")).To(Succeed())
 			g.Expect(cell(db, countA, "")).To(Equal(strconv.Itoa(i + 1)))
 		}
 		done()

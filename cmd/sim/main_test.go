@@ -235,7 +235,7 @@ func TestSecretsThatTheReceiverEchoesAppearNowhere(t *testing.T) {
 }
 
 func TestHelp(t *testing.T) {
-	for _, command := range []string{"", "send", "receiver", "contracts", "checks"} {
+	for _, command := range []string{"", "init", "send", "receiver", "contracts", "checks"} {
 		got := invoke(t.Context(), nil, strings.Fields(command+" --help")...).expect(t, 0, "Examples:")
 		if strings.Contains(got.stdout, "ginkgo") {
 			t.Errorf("%s shows Ginkgo's flags", command)

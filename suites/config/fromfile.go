@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hookassay/hookassay/sim/contract"
+	"github.com/hookassay/hookassay/suites/internal/database"
 )
 
 var (
@@ -65,7 +66,7 @@ func (s *Settings) overruled(name string) bool {
 	if !s.Given("observe") || s.fromFile["observe"] {
 		return false
 	}
-	return name == "observe-query" && !strings.Contains(s.options.Observe, "sql") && !strings.HasPrefix(s.options.Observe, "postgres") ||
+	return name == "observe-query" && !database.IsSpec(s.options.Observe) ||
 		name == "observe-match" && !strings.HasPrefix(s.options.Observe, "log:")
 }
 

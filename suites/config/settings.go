@@ -4,6 +4,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -77,7 +78,7 @@ func New(program string) *Settings {
 	f.Int64Var(&s.Seed, "seed", 0, "the number `N` that fixes the schedule (default: random)")
 	f.BoolVar(&o.AllowRemote, "allow-remote", false, "allow addresses that are not loopback or private")
 	bindReports(f, &s.Reports)
-	f.StringVar(&s.configPath, "config", "", "read settings from this `FILE` (default: "+DefaultFile+", if there is one)")
+	f.StringVar(&s.configPath, "config", "", "the `FILE` of settings (default: "+DefaultFile+")")
 	s.flags = f
 	s.Seed = 1 + rand.Int64N(maxRandomSeed)
 	return s
@@ -121,6 +122,15 @@ func (s *Settings) Resolve(taken *pflag.FlagSet, environ []string) error {
 		}
 	}
 	return s.validate(taken, environ)
+}
+
+// ResolveForDraft is Resolve for a command that writes the config file, and so
+// does not read it. It returns the file's path.
+func (s *Settings) ResolveForDraft(taken *pflag.FlagSet, environ []string) (string, error) {
+	if err := s.fillFromVariables(taken, environ); err != nil {
+		return "", err
+	}
+	return cmp.Or(s.configPath, DefaultFile), s.validate(taken, environ)
 }
 
 func (s *Settings) validate(taken *pflag.FlagSet, environ []string) error {

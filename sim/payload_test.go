@@ -60,7 +60,7 @@ var _ = Describe("WithPayload", func() {
 		Expect(gjson.Get(got.Body, "sequence").Int()).To(Equal(event.Sequence))
 		Expect(got.Header.Get("MolnPay-Api-Version")).To(Equal("2027-01-01"))
 		Expect(r.provider.Contract().Probes.Plain).To(Equal(map[string]contract.JSON{"data.fee": "1.5"}))
-		Expect(r.provider.Contract().Body.Envelope).To(And(ContainSubstring("{{livemode}}"), ContainSubstring("{{sequence}}")))
+		Expect(string(r.provider.Contract().Body.Envelope)).To(And(ContainSubstring("{{livemode}}"), ContainSubstring("{{sequence}}")))
 		Expect(original).To(Equal(load(molnpay)))
 	})
 

@@ -13,6 +13,6 @@ func Narrow(o *suites.Options, wanted []string) {
 	if err != nil {
 		return // The run reports it.
 	}
-	only := slices.DeleteFunc(slices.Clone(wanted), func(id string) bool { return !selected[id] })
-	o.Only, o.Skip = append(only, suites.ControlID), nil
+	o.Only = slices.DeleteFunc(append(slices.Clone(wanted), suites.ControlID), func(id string) bool { return !selected[id] })
+	o.Skip = nil
 }

@@ -61,11 +61,11 @@ func (p *Provider) validateSigning() error {
 func (p *Provider) validatePaths(samples []sample) error {
 	c := p.contract
 	paths := map[string][]string{
-		"fields.event_id":  {c.Fields.EventID},
-		"fields.type":      {c.Fields.Type},
-		"fields.time":      {c.Fields.Time},
-		"fields.order":     {c.Fields.Order},
-		"probes.text":      c.Probes.Text,
+		"fields.event_id": {c.Fields.EventID},
+		"fields.type":     {c.Fields.Type},
+		"fields.time":     {c.Fields.Time},
+		"fields.order":    {c.Fields.Order},
+		"probes.personal": c.Probes.Personal, "probes.text": c.Probes.Text,
 		"probes.open_enum": c.Probes.OpenEnum,
 		"probes.plain":     slices.Sorted(maps.Keys(c.Probes.Plain)),
 	}

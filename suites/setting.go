@@ -90,7 +90,7 @@ func (o Options) detected(ctx context.Context, world stage.World) (setting stage
 // setting checks the options, and turns them into what a run needs.
 func (o Options) setting(world stage.World) (setting stage.Setting, err error) {
 	setting = stage.Setting{
-		World: world, Assigned: o.Set, PublicURL: o.PublicURL,
+		World: world, PublicURL: o.PublicURL,
 		Settle: cmp.Or(o.Settle, DefaultSettle), Seed: o.Seed,
 		Source: o.SourceFS, Timing: cmp.Or(o.Timing, DefaultTiming),
 	}
@@ -179,16 +179,14 @@ func (o Options) terms() (*contract.Contract, error) {
 	return terms, nil
 }
 
-// mostPayloadBytes is past sim.WithPayload's own limit, which then words the refusal.
-const mostPayloadBytes = 32 << 20
-
 func readPayload(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, mostPayloadBytes))
+	// One byte too many lets sim.WithPayload word the refusal.
+	return io.ReadAll(io.LimitReader(file, sim.MaxPayloadBytes+1))
 }
 
 // eventUnder names the event that the receiver acts on. A payload has made it the default.

@@ -31,9 +31,8 @@ var mode = Check{
 	Holds:    "It has no effect.",
 	Requires: Feature{"has no test mode", func(c *contract.Contract) bool { return modePath(c) != "" }},
 	Moot: func(s *stage.Session) string {
-		_, said := s.Assigned[modeVariable]
-		live := gjson.Parse(string(s.Provider.Contract().Variables[modeVariable])).Bool()
-		return when(!said || !live, "it applies once --set livemode=true says that the receiver is live")
+		terms := s.Provider.Contract()
+		return when(!terms.Pinned(modeVariable) || !gjson.Parse(string(terms.Variables[modeVariable])).Bool(), "it applies once --set livemode=true says that the receiver is live")
 	},
 	Turn: Alone,
 	Scenario: func(s *stage.Stage) {

@@ -15,8 +15,6 @@ import (
 type Setting struct {
 	World
 	Provider *sim.Provider
-	// Assigned holds what --set gave.
-	Assigned map[string]string
 	Target   *sim.Endpoint
 	// Partner is nil without a fan-out endpoint.
 	Partner *sim.Endpoint

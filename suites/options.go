@@ -32,6 +32,8 @@ type Options struct {
 	Event string
 	// Headers are added to every event, each written "Name: value".
 	Headers []string
+	// Masked holds further secrets to keep out of the result.
+	Masked []string
 	// Payload is a file with a real body, which becomes the template of events.
 	Payload string
 	// Handler is a receiver that needs no socket. Target is then its path, or empty.

@@ -3,6 +3,7 @@ package suites
 import (
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hookassay/hookassay/reports"
@@ -11,7 +12,7 @@ import (
 
 // Redactor masks every secret that the options hold, and those given.
 func (o Options) Redactor(more ...string) *reports.Redactor {
-	secrets := append([]string{o.Secret, o.PartnerSecret}, more...)
+	secrets := slices.Concat([]string{o.Secret, o.PartnerSecret}, o.Masked, more)
 	headers, _ := o.headers()
 	for _, header := range headers {
 		if isCredential(header.Name, header.Value) {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/hookassay/hookassay/reports"
@@ -54,5 +55,10 @@ func run(ctx context.Context, args, environ []string, stdout, stderr io.Writer) 
 }
 
 func (a *app) complain(sentence string) {
-	fmt.Fprintln(a.stderr, "sim:", reports.Printable(sentence))
+	// An error may end with lines of a log, and the margin keeps each of them text.
+	margin := "sim:"
+	for line := range strings.Lines(sentence) {
+		fmt.Fprintln(a.stderr, margin, reports.Printable(strings.TrimSuffix(line, "\n")))
+		margin = "   |"
+	}
 }

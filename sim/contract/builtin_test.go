@@ -221,6 +221,8 @@ func TestDedupeWindow(t *testing.T) {
 	for name, want := range map[string]time.Duration{
 		"moderncollections": 23*time.Hour + 55*time.Minute,
 		"molnpay":           46*time.Hour + 22*time.Minute + 30*time.Second,
+		"moneylanded":       (1 + 5 + 330 + 300 + 900) * time.Second,
+		"mobazha":           (35 + 65 + 125 + 245) * time.Second,
 	} {
 		if got := load(t, name).DedupeWindow(); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)

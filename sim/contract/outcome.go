@@ -87,5 +87,22 @@ func (r Retries) Span() time.Duration {
 // spares a receiver that keeps ids for exactly as long as it is asked to.
 func (c *Contract) DedupeWindow() time.Duration {
 	const margin = 5 * time.Minute
-	return max(c.Retries.Span(), c.Retention-margin)
+	return max(c.Retries.longest(), c.Retention-margin)
+}
+
+// longest is the ladder's length when each retry on the grid just misses a poll.
+func (r Retries) longest() (span time.Duration) {
+	onGrid := false
+	for i, wait := range r.Waits {
+		switch {
+		case r.Grid == nil || i+2 < r.Grid.FromAttempt:
+			span += wait
+		case onGrid || r.Grid.FromAttempt <= 1:
+			// The attempt before left on a poll, and took a moment.
+			span += wait.Truncate(r.Grid.Every) + r.Grid.Every
+		default:
+			span, onGrid = span+wait+r.Grid.Every, true
+		}
+	}
+	return span
 }

@@ -83,7 +83,7 @@ func (s *Settings) fillKey(name string, environ []string) error {
 			}
 			for variable, text := range used {
 				if isSecret(name) || credentialName.MatchString(variable) {
-					s.masked = append(s.masked, text)
+					s.options.Masked = append(s.options.Masked, text)
 				}
 			}
 			value = rebase(name, expanded, s.options.Dir)

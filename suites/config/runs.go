@@ -48,16 +48,7 @@ func (s *Settings) Judge(ctx context.Context, contractName string, adjust func(*
 	}
 	defer stop()
 	adjust(&o)
-	if progress, redactor := o.Progress, s.Redactor(); progress != nil {
-		o.Progress = func(done, total int, latest reports.Check) {
-			latest.Detail = redactor.Text(latest.Detail)
-			progress(done, total, latest)
-		}
-	}
 	run := suites.Run(ctx, o)
-	if len(s.masked) > 0 {
-		s.Redactor().Run(&run)
-	}
 	if s.IsDemo() {
 		run.Target = s.options.Target // Its port is new each time, and closed by now.
 	}

@@ -24,7 +24,7 @@ var (
 )
 
 // Redactor masks the secrets among the settings.
-func (s *Settings) Redactor() *reports.Redactor { return s.options.Redactor(s.masked...) }
+func (s *Settings) Redactor() *reports.Redactor { return s.options.Redactor() }
 
 // Confidential reports whether a value holds credentials or a secret, so that
 // a printed command must name a variable in its place.
@@ -36,13 +36,13 @@ func (s *Settings) Confidential(value string) bool {
 func (s *Settings) maskCredentials(environ []string) {
 	for _, name := range append([]string{"exec"}, specKeys...) {
 		value := s.flags.Lookup(name).Value.String()
-		s.masked = append(s.masked, literalCredentials(name, value)...)
+		s.options.Masked = append(s.options.Masked, literalCredentials(name, value)...)
 		if !isCommand(name, value) {
 			continue
 		}
 		for _, match := range shellVariable.FindAllStringSubmatch(value, -1) {
 			if text, set := lookup(environ, match[1]); set && match[1] != "PWD" && credentialName.MatchString(match[1]) {
-				s.masked = append(s.masked, text)
+				s.options.Masked = append(s.options.Masked, text)
 			}
 		}
 	}

@@ -36,9 +36,7 @@ type Settings struct {
 	configPath, knownFailuresPath string
 	file                          file
 	fromFile                      map[string]bool
-	// masked holds the secrets that the options alone do not show to be such.
-	masked  []string
-	started time.Time
+	started                       time.Time
 }
 
 // maxRandomSeed keeps a drawn seed short to type and exact in any JSON reader.

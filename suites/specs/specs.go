@@ -87,6 +87,9 @@ func plan(settings *config.Settings, description string, environ []string) ([]*c
 // defaultToDemo aims at the reference receiver only when nothing at all is
 // set, so that a pipeline that lost its target cannot go green on the demo.
 func defaultToDemo(environ []string) ([]string, error) {
+	if config.HasFile(environ) {
+		return environ, nil
+	}
 	variables, target := config.Variables(environ), config.Variable("target")
 	if len(variables) == 0 {
 		return []string{target + "=" + config.DemoTarget}, nil

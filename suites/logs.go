@@ -36,7 +36,7 @@ func (o Options) logReader(stdout string) func() (stage.Log, error) {
 		return nil
 	}
 	return func() (stage.Log, error) {
-		log := stage.Log{Whole: stdout != "" && o.Logs == ""}
+		var log stage.Log
 		for _, read := range parts {
 			earlier, fresh, err := read()
 			if err != nil {

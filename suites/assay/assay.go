@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -59,7 +60,7 @@ const longestCleanUp = 15 * time.Second
 // judge makes the run. Both -timeout and Ctrl-C end a test binary at once, so it
 // ends the run first: faults are put back, and child processes stopped.
 func judge(t *testing.T, o suites.Options) reports.Run {
-	interruptible, stop := signal.NotifyContext(t.Context(), os.Interrupt)
+	interruptible, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer func() {
 		interrupted := interruptible.Err() != nil && t.Context().Err() == nil
 		stop()

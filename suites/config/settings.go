@@ -71,7 +71,7 @@ func New(program string) *Settings {
 	f.StringArrayVar(&o.Only, "only", nil, "run only the checks that match `GLOB`; repeatable")
 	f.StringArrayVar(&o.Skip, "skip", nil, "leave out the checks that match `GLOB`; repeatable")
 	f.StringVar(&s.knownFailuresPath, "known-failures", "", "a `FILE` of check ids that may fail for now")
-	f.DurationVar(&o.Settle, "settle", suites.DefaultSettle, "the longest wait for the first event's effect")
+	f.DurationVar(&o.Settle, "settle", suites.DefaultSettle, "the longest wait for the first event's effect, and for one after a fault or a crash")
 	f.BoolVar(&o.Strict, "strict", false, "fail on a warning, or on a skip that you did not ask for")
 	f.Int64Var(&s.Seed, "seed", 0, "the number `N` that fixes the schedule (default: random)")
 	f.BoolVar(&o.AllowRemote, "allow-remote", false, "allow addresses that are not loopback or private")

@@ -30,7 +30,7 @@ func firstPath(body []byte, paths []string) (string, bool) {
 func probePath(s *stage.Stage, paths []string, what string) string {
 	path, found := firstPath(s.Sample(s.Event).Body, paths)
 	if !found {
-		s.Skip("the contract names no %s in %s", what, s.Event)
+		s.Skip("%s has no %s that the contract names", s.Event, what)
 	}
 	return path
 }

@@ -40,6 +40,9 @@ func leavesItsAim(g Gomega, trial *stage.Trial, history stage.History) {
 	}
 	got, want := trial.Reading, trial.Expected()
 	lost := when(!trial.Acknowledged(), ", as no attempt was accepted")
+	if lost == "" && trial.GivenSettle() && got.Effects < want.Effects {
+		lost = "; raise --settle if the receiver takes longer to resume its work"
+	}
 	switch trial.Aim {
 	case stage.SameEffects:
 		g.Expect(got.Effects).To(Equal(want.Effects), "%s left %s, where %d %s due%s",

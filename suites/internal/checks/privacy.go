@@ -34,8 +34,8 @@ var logs = Check{
 		d := unheard(s, s.Reference("an event and its duplicate", s.Event), retriesAgo(s, 0))
 		s.Repeat(d)
 		log := s.SettledLog()
-		if len(log.Fresh) == 0 && !log.Whole {
-			s.Skip("nothing was logged to --logs during the run, so it may be the wrong file")
+		if len(log.Fresh) == 0 {
+			s.Skip("nothing was logged during the run, so name the receiver's real log with --logs")
 		}
 		for _, secret := range s.Secrets() {
 			held := len(secret) >= shortestTellingSecret && (bytes.Contains(log.Earlier, []byte(secret)) || bytes.Contains(log.Fresh, []byte(secret)))
@@ -45,7 +45,11 @@ var logs = Check{
 		for _, path := range s.Contract.Probes.Personal {
 			s.Record(path, inLog(log, "the payload's "+path, indexOfValue(s, log.Fresh, path)))
 		}
-		s.Summarise("%s held no secret, signature or personal field", count(bytes.Count(log.Fresh, []byte("\n")), "line"))
+		sought := "secret, signature or personal field"
+		if len(s.Contract.Probes.Personal) == 0 {
+			sought = "secret or signature; the contract names no personal field to look for"
+		}
+		s.Summarise("%s held no %s", count(bytes.Count(log.Fresh, []byte("\n")), "line"), sought)
 	},
 	Judge:  nothingFound,
 	Advice: "Log the event's id, its type and the outcome. Leave out headers, bodies, expected digests and configuration.",

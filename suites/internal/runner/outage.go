@@ -62,6 +62,9 @@ func (r *runner) isolate(entries []*entry, suspect *entry, first *stage.Outage) 
 	explained := false
 	for _, e := range append(others, suspect) {
 		stall, err := r.perform([]*entry{e}, checks.Alone)
+		if err == nil {
+			err = e.stage.Play((*stage.Stage).Outlive)
+		}
 		switch {
 		case errors.Is(err, stage.ErrDown):
 			explained, r.session.Outage().Queued = true, false

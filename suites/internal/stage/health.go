@@ -169,6 +169,17 @@ func (s *Stage) probe(grace time.Duration) (*Trial, bool) {
 	}
 }
 
+// lateDeath is how long after its answer a crash is still laid at a request's door.
+const lateDeath = 150 * time.Millisecond
+
+// Outlive ends with ErrDown if the receiver dies soon after the stage's last request.
+func (s *Stage) Outlive() {
+	if s.sentAnything() {
+		s.Must(sleep(s.ctx, lateDeath))
+		s.confirmAlive()
+	}
+}
+
 // Knock sends one event to see how it is answered, and takes no failure amiss:
 // neither the receiver's, nor that of --setup.
 func (s *Stage) Knock(plan Plan) *Delivery {

@@ -108,6 +108,9 @@ func (t *Trial) Expected() Reading {
 // WasRead reports whether Reading came from the observer.
 func (t *Trial) WasRead() bool { return !t.watch.readAt.IsZero() }
 
+// GivenSettle reports whether the trial's effect was awaited for the whole of --settle.
+func (t *Trial) GivenSettle() bool { return !t.watch.notBefore.IsZero() }
+
 // Touched reports whether the observer shows any trace of the trial.
 func (t *Trial) Touched() bool { return t.Reading != t.Before }
 

@@ -35,8 +35,6 @@ type Process interface {
 type Log struct {
 	// Earlier was there before the run.
 	Earlier, Fresh []byte
-	// Whole means that all output was captured, so that silence is evidence too.
-	Whole bool
 }
 
 // setUp creates a trial's resource, if it is of a kind that the user's hook is written for.
@@ -101,8 +99,8 @@ func (s *Stage) WithClock(trial *Trial, offset time.Duration, act func()) {
 	s.rebase()
 }
 
-// purgePause lets a quick timer in the receiver notice that its clock has moved.
-const purgePause = 200 * time.Millisecond
+// purgePause lets a job that runs each second notice that the clock has moved.
+const purgePause = 1200 * time.Millisecond
 
 // during acts between a change and its undoing, which follows whatever happens.
 func (s *Stage) during(change, undo func(context.Context) error, act func()) {
@@ -195,7 +193,7 @@ const glanceTimeout = time.Second
 // DoneAnyway waits as long as the receiver's work usually takes, and reports
 // whether the trial has then had all its effects. A failing observer says no.
 func (s *Stage) DoneAnyway(trial *Trial) bool {
-	s.Must(sleep(s.ctx, max(purgePause, s.lag.stillness())))
+	s.Must(sleep(s.ctx, max(probeGrace, s.lag.stillness())))
 	ctx, cancel := context.WithTimeout(s.ctx, glanceTimeout)
 	defer cancel()
 	reading, err := s.Observer.Observe(ctx, trial.Resource.ID)

@@ -60,7 +60,8 @@ func Measure(budget time.Duration, round Round) Result {
 	}
 	if math.Abs(first.Z) >= zSuspicious && math.Abs(first.Shift) >= smallestLeak {
 		// Long enough to see it again with room to spare, as a first sight tends to overstate.
-		needed := float64(spent) * math.Pow(3*zConfirmed/first.Z, 2)
+		margin := 3 * zConfirmed / first.Z
+		needed := float64(spent) * margin * margin
 		fresh := round(min(max(time.Duration(needed), budget/4), longestConfirmation*budget))
 		second := estimate(fresh, false)
 		pairs = slices.Concat(pairs, fresh)

@@ -1,0 +1,36 @@
+package sim_test
+
+import (
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/hookassay/hookassay/sim"
+)
+
+func TestALedgerKeepsTheTrueOrderWhateverOrderItIsToldIn(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		resource := sim.Resource{Kind: "order", ID: "o1"}
+		events := make([]*sim.Event, rapid.IntRange(1, 6).Draw(t, "events"))
+		for i := range events {
+			// Pairs share a time, so that the sequence must break ties.
+			events[i] = &sim.Event{Occurrence: sim.Occurrence{Resource: resource, Time: time.Unix(int64(i/2), 0), Sequence: int64(i)}}
+		}
+		ledger := sim.NewLedger()
+		for _, e := range rapid.Permutation(events).Draw(t, "order") {
+			ledger.Record(e)
+			ledger.Record(e)
+		}
+		for i := len(events) - 1; i >= 0; i-- {
+			latest, _ := ledger.Latest(resource.ID)
+			if latest != events[i] || len(ledger.History(resource.ID)) != i+1 || ledger.Resources("order")[0] != latest {
+				t.Fatalf("with %d events left, the latest is %+v", i+1, latest)
+			}
+			ledger.Forget(latest)
+		}
+		if left := ledger.Resources("order"); len(left) != 0 {
+			t.Fatalf("%d resources are left", len(left))
+		}
+	})
+}

@@ -54,6 +54,11 @@ type Options struct {
 	Logs    string
 	ReadLog func() ([]byte, error)
 
+	// APIListen is where to serve the provider's REST API, and APIKey is its Bearer
+	// token. OnAPI is told its URL before the receiver is started or sent to.
+	APIListen, APIKey string
+	OnAPI             func(baseURL string)
+
 	PublicURL string
 	// Source is the folder of the receiver's code. SourceFS stands in for one.
 	Source   string

@@ -12,7 +12,7 @@ import (
 
 // Redactor masks every secret that the options hold, and those given.
 func (o Options) Redactor(more ...string) *reports.Redactor {
-	secrets := slices.Concat([]string{o.Secret, o.PartnerSecret}, o.Masked, more)
+	secrets := slices.Concat([]string{o.Secret, o.PartnerSecret, o.APIKey}, o.Masked, more)
 	headers, _ := o.headers()
 	for _, header := range headers {
 		if isCredential(header.Name, header.Value) {

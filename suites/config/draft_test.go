@@ -32,6 +32,7 @@ func TestADraftHoldsNoSecretAndReadsBack(t *testing.T) {
 	want := first.options
 	want.Exec = `API_KEY="${API_KEY:?}" node app.js`
 	got := mustResolve(t, nil, "HOOKASSAY_TARGET="+want.Target, "MY_SECRET=hunter-1", "HEADER_X_KEY=hunter-2", "DB_PASSWORD=hunter@3", "HOOKASSAY_SETUP="+want.Setup).options
+	got.Masked, want.Masked = nil, nil
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}

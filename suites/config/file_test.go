@@ -46,6 +46,7 @@ func TestFormat1(t *testing.T) {
 		KnownFailures: []string{"dedupe.concurrent", "dedupe.exact"},
 		Settle:        3 * time.Second, Timing: suites.DefaultTiming, Strict: true,
 	}
+	want.Masked = s.options.Masked // What it masks is tested below.
 	if !reflect.DeepEqual(s.options, want) || s.Reports.JUnit != filepath.Join(folder, "out/junit.xml") {
 		t.Errorf("got %+v and %+v\nwant %+v", s.options, s.Reports, want)
 	}

@@ -59,7 +59,7 @@ func literalCredentials(name, value string) (found []string) {
 }
 
 func isSecret(name string) bool {
-	return name == "secret" || name == "partner-secret" || name == "header"
+	return name == "secret" || name == "partner-secret" || name == "api-key" || name == "header"
 }
 
 // holdsSecret reports whether a flag's values must not be printed.

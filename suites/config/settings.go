@@ -65,6 +65,8 @@ func New(program string) *Settings {
 	f.StringVar(&o.SetClock, "set-clock", "", "a `HOOK` that puts the receiver's clock {seconds} ahead")
 	f.StringVar(&o.Exec, "exec", "", "a shell `COMMAND` that starts the receiver, to be killed and restarted")
 	f.StringVar(&o.Logs, "logs", "", "the receiver's log `FILE`, to search for secrets and personal data")
+	f.StringVar(&o.APIListen, "api-listen", "", "serve the provider's REST API at this `ADDR`")
+	f.StringVar(&o.APIKey, "api-key", "", "the `KEY` that the API takes as a Bearer token")
 	f.StringVar(&o.PublicURL, "public-url", "", "the production `URL`, to test against the provider's URL rules")
 	f.StringVar(&o.Source, "source", "", "the `DIR` of the receiver's code, to find unsafe comparisons")
 	f.DurationVar(&o.Timing, "timing", suites.DefaultTiming, "the time budget of signature.constant-time")

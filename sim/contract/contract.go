@@ -177,6 +177,16 @@ type Resource struct {
 	// ID and State are dotted paths in the body.
 	ID    string `yaml:"id"`
 	State string `yaml:"state"`
+	// Read is nil where the provider's API cannot be asked for one by its id.
+	Read *Read `yaml:"read"`
+}
+
+// Read is the GET route that gives a resource's true state.
+type Read struct {
+	// Path holds {{resource}}: "/v1/orders/{{resource}}".
+	Path string `yaml:"path"`
+	// State is a dotted path in the answer.
+	State string `yaml:"state"`
 }
 
 // Event is one entry of the provider's catalogue.

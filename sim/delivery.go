@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"container/list"
 	"fmt"
 	"slices"
 	"time"
@@ -39,11 +40,29 @@ type Delivery struct {
 	Attempts []Attempt
 	// ReplayOf is the id of the delivery that this one sends again.
 	ReplayOf string
+	// Replayed says that it has been replayed.
+	Replayed bool
+	// Created is in virtual time.
+	Created time.Time
+	// URL is where it goes now: its endpoint's, or the first if the contract keeps that.
+	URL string
 
 	// interrupted is how things stood before a replay asked for one more attempt.
 	interrupted *standing
-	// replays counts such attempts, which use up no rung of the ladder.
-	replays int
+	// extras counts such attempts and duplicates, which use up no rung of the ladder.
+	extras int
+	filing
+}
+
+// filing is what a Sender notes about a delivery.
+type filing struct {
+	place
+	// number orders deliveries by age, and ticket by when they were last queued.
+	number, ticket uint64
+	record         *eventRecord
+	// These are nil once it is off the record.
+	listed, listedByEndpoint *list.Element
+	flying, held, ackLost    bool
 }
 
 type standing struct {
@@ -62,6 +81,11 @@ type Attempt struct {
 	Timestamp string
 	Hops      []Hop
 	Outcome   contract.Outcome
+	// Duplicate marks an extra send of a delivery that had succeeded.
+	Duplicate bool
+
+	// changes is how an abridged attempt differs from the first.
+	changes string
 }
 
 // Response returns the answer to the last hop, or a lost one if there were no hops.
@@ -80,43 +104,53 @@ func (p *Provider) NewDelivery(e *Event, to *Endpoint, at time.Time) *Delivery {
 	values := e.values()
 	return &Delivery{
 		ID: p.templates.deliveryID.Text(&values), Event: e, Endpoint: to,
-		State: Pending, Due: p.onGrid(at, 1),
+		State: Pending, Due: p.onGrid(at, 1), Created: at, URL: to.URL,
 	}
 }
 
 // Replay sends a delivery again by hand, at a virtual time. As the contract
 // says, it returns a new delivery, or d itself, due for one more attempt.
 func (p *Provider) Replay(d *Delivery, at time.Time) (*Delivery, error) {
-	rules := p.contract.Replay
-	switch {
+	if err := p.refusesReplay(d); err != nil {
+		return nil, err
+	}
+	return p.replay(d, at), nil
+}
+
+func (p *Provider) refusesReplay(d *Delivery) error {
+	switch rules := p.contract.Replay; {
 	case rules == nil:
-		return nil, fmt.Errorf("%s has no manual replay", p.contract.Title)
+		return fmt.Errorf("%s has no manual replay", p.contract.Title)
 	case !slices.Contains(rules.From, string(d.State)):
-		return nil, fmt.Errorf("%s does not replay a delivery whose state is %s", p.contract.Title, d.State)
-	case rules.NewDelivery:
+		return fmt.Errorf("%s does not replay a delivery whose state is %s", p.contract.Title, d.State)
+	}
+	return nil
+}
+
+func (p *Provider) replay(d *Delivery, at time.Time) *Delivery {
+	d.Replayed = true
+	if p.contract.Replay.NewDelivery {
 		replay := p.NewDelivery(d.Event, d.Endpoint, at)
 		replay.ReplayOf = d.ID
-		return replay, nil
+		return replay
 	}
 	if d.interrupted == nil {
 		d.interrupted = &standing{d.State, d.Due}
 	}
 	d.State, d.Due = Pending, at
-	return d, nil
+	return d
 }
 
 // Record numbers and judges an attempt, and appends it to the delivery. Then it
 // settles the delivery, or makes it due for the next rung of the ladder.
 func (p *Provider) Record(d *Delivery, a Attempt) {
-	a.Number = len(d.Attempts) + 1
-	a.Outcome = p.contract.Outcome(a.Response().Status)
-	d.Attempts = append(d.Attempts, a)
+	a = p.appendAttempt(d, a)
 	before := d.interrupted
 	if before != nil {
 		d.interrupted = nil
-		d.replays++
+		d.extras++
 	}
-	rung := len(d.Attempts) - d.replays
+	rung := len(d.Attempts) - d.extras
 	switch {
 	case a.Outcome == contract.Succeeded:
 		d.settle(Succeeded)
@@ -131,6 +165,17 @@ func (p *Provider) Record(d *Delivery, a Attempt) {
 	default:
 		d.State, d.Due = Pending, p.onGrid(a.end().Add(p.waitAfter(rung)), rung+1)
 	}
+}
+
+func (p *Provider) appendAttempt(d *Delivery, a Attempt) Attempt {
+	a.Number = len(d.Attempts) + 1
+	a.Outcome = p.contract.Outcome(a.Response().Status)
+	if ladder := len(p.contract.Retries.Waits) + 1; a.Number == 3 && ladder > 3 {
+		// Doubling would leave much of a long ladder's memory unused.
+		d.Attempts = append(make([]Attempt, 0, ladder), d.Attempts...)
+	}
+	d.Attempts = append(d.Attempts, a)
+	return a
 }
 
 func (d *Delivery) settle(s State) {

@@ -1,10 +1,8 @@
 package sim
 
 import (
-	"context"
-	"errors"
+	"container/list"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/hookassay/hookassay/sim/contract"
@@ -13,17 +11,29 @@ import (
 // Endpoint is where a provider sends events. One that a Sender has returned is
 // the Sender's to change.
 type Endpoint struct {
+	// ID never changes.
+	ID  string
 	URL string
 	// Secrets holds the newest first, and a second one during a rotation.
 	Secrets []string
 	// Partner marks the endpoint that gets the fan-out copy.
 	Partner bool
+	// Accepts picks the events that Emit sends here, and is called under the
+	// Sender's lock. Left out, it is every event.
+	Accepts func(*Event) bool
 
 	status Status
 	// strikes counts the deliveries in a row that were exhausted.
 	strikes int
 	// overlapUntil is when the older secret stops signing, and zero for never.
 	overlapUntil time.Time
+	created      time.Time
+	removed      bool
+
+	lane       *lane
+	deliveries *list.List
+	// lastAnswer is a hop with no request, for like answers to share.
+	lastAnswer []Hop
 }
 
 // Status says whether an endpoint is sent new events.
@@ -38,57 +48,25 @@ const (
 	Disabled Status = "disabled"
 )
 
-// AddEndpoint registers an active endpoint, and mints it a secret if it has none.
-func (s *Sender) AddEndpoint(e Endpoint) (*Endpoint, error) {
-	c := s.provider.contract
-	if e.Partner && c.FanOut == nil {
-		return nil, fmt.Errorf("%s sends no copy to a partner", c.Title)
-	}
-	if err := s.checkURL(context.Background(), e.URL); err != nil {
-		return nil, err
-	}
-	added := &Endpoint{URL: e.URL, Secrets: slices.Clone(e.Secrets), Partner: e.Partner, status: Active}
-	if len(added.Secrets) == 0 {
-		added.Secrets = []string{s.provider.NewSecret()}
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if e.Partner && slices.ContainsFunc(s.endpoints, func(other *Endpoint) bool { return other.Partner }) {
-		return nil, errors.New("there is already a partner's endpoint, and only one is allowed")
-	}
-	s.endpoints = append(s.endpoints, added)
-	return added, nil
-}
-
-func (s *Sender) checkURL(ctx context.Context, rawURL string) error {
-	var rules *contract.URLRules
-	if s.options.URLRules {
-		rules = s.provider.contract.URLRules
-	}
-	ctx, cancel := context.WithTimeout(ctx, s.provider.contract.Timeout)
-	defer cancel()
-	return CheckURL(ctx, rules, s.options.Guard, rawURL)
-}
-
 // Status returns an endpoint's status.
 func (s *Sender) Status(e *Endpoint) Status {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
+	s.lock()
+	defer s.unlock()
 	return e.status
 }
 
 // Pause stops new events going to an endpoint.
 func (s *Sender) Pause(e *Endpoint) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
+	s.lock()
+	defer s.unlock()
 	s.deactivate(e, Paused)
 }
 
 // Resume makes a paused or disabled endpoint active, and clears the strikes of
 // a disabled one. It replays nothing.
 func (s *Sender) Resume(e *Endpoint) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
+	s.lock()
+	defer s.unlock()
 	if e.status == Disabled || s.struckOut(e) {
 		e.strikes = 0
 	}
@@ -96,10 +74,14 @@ func (s *Sender) Resume(e *Endpoint) {
 }
 
 func (s *Sender) deactivate(e *Endpoint, status Status) {
-	e.status = status
-	if s.skips(e) {
-		for _, d := range s.queue.removeAllTo(e) {
-			d.settle(Skipped)
+	skipping := s.skips(e)
+	if e.status = status; skipping || !s.skips(e) {
+		return
+	}
+	for d := range walk[*Delivery](e.deliveries, false) {
+		if d.State == Pending && !d.flying {
+			s.unfile(d)
+			s.file(d)
 		}
 	}
 }
@@ -110,15 +92,15 @@ func (s *Sender) skips(e *Endpoint) bool {
 }
 
 // countStrike applies the auto-disable rules to a delivery's latest attempt.
-func (s *Sender) countStrike(d *Delivery, a Attempt) {
+func (s *Sender) countStrike(d *Delivery) {
 	e := d.Endpoint
-	switch d.State {
-	case Succeeded:
+	switch {
+	case d.State == Succeeded:
 		e.strikes = 0
-	case Exhausted:
+	case d.State == Exhausted && !d.ackLost:
 		e.strikes++
 	}
-	if a.Outcome == contract.Disables || s.struckOut(e) {
+	if d.Attempts[len(d.Attempts)-1].Outcome == contract.Disables || s.struckOut(e) {
 		s.deactivate(e, Disabled)
 	}
 }
@@ -141,8 +123,8 @@ func (s *Sender) Rotate(e *Endpoint, overlap time.Duration) (secret string, err 
 		return "", fmt.Errorf("%s lets two secrets overlap for %s at most", c.Title, rotation.MaxOverlap)
 	}
 	secret = s.provider.NewSecret()
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
+	s.lock()
+	defer s.unlock()
 	e.Secrets, e.overlapUntil = []string{secret, e.Secrets[0]}, s.now.Add(overlap)
 	e.retireSecret(s.now)
 	return secret, nil

@@ -35,8 +35,7 @@ type Event struct {
 	Occurrence
 	ID, Type string
 
-	// body is rendered, but for what differs between attempts.
-	body *template.Template
+	body eventBody
 	// partnerAdds is the object whose keys go into the partner's copy.
 	partnerAdds []byte
 }
@@ -89,7 +88,7 @@ func (p *Provider) newEvent(entry contract.Event, o Occurrence) *Event {
 	values := e.values()
 	e.ID = p.templates.eventID.Text(&values)
 	values.EventID = e.ID
-	e.body = p.templates.bodies[entry.Name].Bind(&values, attemptNames...)
+	e.body.template = p.templates.bodies[entry.Name].Bind(&values, attemptNames...)
 	if adds := p.templates.partnerAdds; adds != nil {
 		e.partnerAdds = adds.Append(nil, &values)
 	}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
@@ -48,6 +49,9 @@ func (p *Provider) Draft(d *Delivery, signedAt time.Time) *Message {
 		Attempt:    len(d.Attempts) + 1,
 		Timestamp:  strconv.FormatInt(d.nextTimestamp(signedAt), 10),
 		Secrets:    slices.Clone(d.Endpoint.Secrets),
+	}
+	if p.contract.Retries.KeepsURL {
+		m.URL = cmp.Or(d.URL, m.URL)
 	}
 	if p.contract.Signing.Rotation == nil && len(m.Secrets) > 1 {
 		m.Secrets = m.Secrets[:1]

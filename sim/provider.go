@@ -37,6 +37,8 @@ type Provider struct {
 	options   Options
 	templates *templates
 	sequence  atomic.Int64
+	// guard is that of the default transport, and nil with any other.
+	guard *guard.Guard
 
 	jitterMutex sync.Mutex
 	jitter      *rand.Rand
@@ -48,11 +50,13 @@ func NewProvider(c *contract.Contract, o Options) (*Provider, error) {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
+	var own *guard.Guard
 	if o.Transport == nil {
-		o.Transport = wire.NewSocket(new(guard.Guard).DialContext)
+		own = new(guard.Guard)
+		o.Transport = wire.NewSocket(own.DialContext)
 	}
 	o.Headers = slices.Clone(o.Headers)
-	p := &Provider{contract: c, options: o, jitter: rand.New(rand.NewPCG(uint64(o.Seed), 0))}
+	p := &Provider{contract: c, options: o, guard: own, jitter: rand.New(rand.NewPCG(uint64(o.Seed), 0))}
 	var err error
 	if p.templates, err = compile(c); err == nil {
 		err = p.validate()

@@ -1,85 +1,64 @@
 package sim
 
 import (
-	"cmp"
 	"container/heap"
 	"slices"
 )
 
-// queue holds pending deliveries: the earliest due first and, among equals, the
-// one that has been queued longest.
-type queue struct {
-	entries    entries
-	byDelivery map[*Delivery]*entry
-	tickets    uint64
+// place is where an item stands in the one queue that holds it, counted from 1.
+type place struct{ slot int }
+
+func (p *place) position() *place { return p }
+
+type queueable interface {
+	comparable
+	position() *place
 }
 
-type entry struct {
-	delivery *Delivery
-	ticket   uint64
-	index    int
+// queue is a priority queue from which any item can be taken in logarithmic time.
+type queue[T queueable] struct {
+	items  []T
+	before func(a, b T) bool
 }
 
-// put adds a delivery, or moves one whose due time has changed.
-func (q *queue) put(d *Delivery) {
-	if queued, ok := q.byDelivery[d]; ok {
-		heap.Fix(&q.entries, queued.index)
-		return
-	}
-	if q.byDelivery == nil {
-		q.byDelivery = map[*Delivery]*entry{}
-	}
-	q.tickets++
-	q.byDelivery[d] = &entry{delivery: d, ticket: q.tickets}
-	heap.Push(&q.entries, q.byDelivery[d])
-}
+func (q *queue[T]) put(item T) { heap.Push(q, item) }
 
 // first returns nil if the queue is empty.
-func (q *queue) first() *Delivery {
-	if len(q.entries) == 0 {
-		return nil
+func (q *queue[T]) first() (item T) {
+	if len(q.items) > 0 {
+		item = q.items[0]
 	}
-	return q.entries[0].delivery
+	return item
 }
 
-func (q *queue) remove(d *Delivery) {
-	heap.Remove(&q.entries, q.byDelivery[d].index)
-	delete(q.byDelivery, d)
-}
-
-func (q *queue) removeAllTo(e *Endpoint) (removed []*Delivery) {
-	for _, queued := range slices.Clone(q.entries) {
-		if d := queued.delivery; d.Endpoint == e {
-			q.remove(d)
-			removed = append(removed, d)
-		}
+// remove does nothing to an item that is not in this queue.
+func (q *queue[T]) remove(item T) {
+	if slot := item.position().slot; slot > 0 && slot <= len(q.items) && q.items[slot-1] == item {
+		heap.Remove(q, slot-1)
 	}
-	return removed
 }
 
-// entries implements heap.Interface.
-type entries []*entry
+// Len, Less, Swap, Push and Pop implement heap.Interface.
 
-func (h entries) Len() int { return len(h) }
+func (q *queue[T]) Len() int { return len(q.items) }
 
-func (h entries) Less(i, j int) bool {
-	return cmp.Or(h[i].delivery.Due.Compare(h[j].delivery.Due), cmp.Compare(h[i].ticket, h[j].ticket)) < 0
+func (q *queue[T]) Less(i, j int) bool { return q.before(q.items[i], q.items[j]) }
+
+func (q *queue[T]) Swap(i, j int) {
+	q.items[i], q.items[j] = q.items[j], q.items[i]
+	q.items[i].position().slot, q.items[j].position().slot = i+1, j+1
 }
 
-func (h entries) Swap(i, j int) {
-	h[i], h[j] = h[j], h[i]
-	h[i].index, h[j].index = i, j
+func (q *queue[T]) Push(x any) {
+	added := x.(T)
+	q.items = append(q.items, added)
+	added.position().slot = len(q.items)
 }
 
-func (h *entries) Push(x any) {
-	added := x.(*entry)
-	added.index = len(*h)
-	*h = append(*h, added)
-}
-
-func (h *entries) Pop() any {
-	end := len(*h) - 1
-	last := (*h)[end]
-	*h = slices.Delete(*h, end, end+1)
+func (q *queue[T]) Pop() any {
+	end := len(q.items) - 1
+	last := q.items[end]
+	q.items = slices.Delete(q.items, end, end+1)
+	last.position().slot = 0
 	return last
 }

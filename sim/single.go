@@ -59,5 +59,6 @@ func (p *Provider) Deliver(ctx context.Context, url, secret string, o Occurrence
 		return nil, err
 	}
 	delivery := sender.Emit(e)[0]
-	return delivery, sender.Drain(ctx)
+	err = sender.Drain(ctx)
+	return delivery.snapshot(), err
 }

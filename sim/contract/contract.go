@@ -232,6 +232,12 @@ type Retries struct {
 	// Jitter spreads each wait evenly by this fraction, both ways.
 	Jitter float64 `yaml:"jitter"`
 	Grid   *Grid   `yaml:"grid"`
+	// Serial makes one attempt at a time across all endpoints, so that a slow one
+	// holds up the rest.
+	Serial bool `yaml:"serial"`
+	// KeepsURL sends every attempt to the URL that the delivery was made for,
+	// though its endpoint has moved since.
+	KeepsURL bool `yaml:"keeps_url"`
 }
 
 // Grid is a polling job: an attempt leaves on its first run at or after the
@@ -239,6 +245,8 @@ type Retries struct {
 type Grid struct {
 	Every       time.Duration `yaml:"every"`
 	FromAttempt int           `yaml:"from_attempt"`
+	// Batch is the most attempts that one run makes, and 0 for no limit.
+	Batch int `yaml:"batch"`
 }
 
 // Statuses sorts answers. A pattern is a status ("410") or a class ("4xx"),

@@ -220,6 +220,8 @@ func (v *validator) ladder() {
 	if r.Grid != nil {
 		v.duration("retries.grid.every", r.Grid.Every, maxWait)
 		v.require(r.Grid.FromAttempt >= 1 && r.Grid.FromAttempt <= len(r.Waits)+1, "retries.grid.from_attempt must be from 1 to %d", len(r.Waits)+1)
+		v.require(r.Grid.Batch >= 0, "retries.grid.batch must be 0 or more")
+		v.require(r.Grid.Batch == 0 || r.Serial && r.Grid.FromAttempt == 1, "retries.grid.batch needs retries.serial, and a from_attempt of 1")
 	}
 }
 

@@ -80,14 +80,17 @@ func accepting(ctx context.Context, candidates []candidate, forged bool) (accept
 	var group errgroup.Group
 	// A few at once, as a receiver may leave a stranger's event hanging.
 	group.SetLimit(4)
-	child := candidates[0].session.Process
-	if child != nil {
-		// It may also die of one, and must then be restarted for the next.
+	child, serveAPI := candidates[0].session.Process, candidates[0].session.ServeAPI
+	if child != nil || serveAPI != nil {
+		// It may also die of one, and be restarted for the next. And the API is one provider's at a time.
 		group.SetLimit(1)
 	}
 	for i, c := range candidates {
 		group.Go(func() error {
 			return c.session.NewStage(ctx, c.name, true).Play(func(s *stage.Stage) {
+				if serveAPI != nil {
+					s.Must(serveAPI(s.Provider))
+				}
 				plan := stage.Plan{}
 				if forged {
 					plan.Edit = func(m *sim.Message) { m.Secrets = []string{s.Provider.NewSecret()} }

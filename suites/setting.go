@@ -47,6 +47,9 @@ func (o Options) withSetting(ctx context.Context, use func(stage.Setting) error)
 	}
 	return o.inWorld(ctx, func(world stage.World) error {
 		setting, err := o.detected(ctx, world)
+		if err == nil && world.ServeAPI != nil {
+			err = world.ServeAPI(setting.Provider)
+		}
 		if err != nil {
 			return err
 		}

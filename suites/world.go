@@ -52,6 +52,9 @@ func (w *world) open(o Options) (err error) {
 		socket, stop := wire.Serve(o.Handler)
 		w.Socket, w.closers = socket, append(w.closers, func() error { stop(); return nil })
 	}
+	if err := w.openAPI(o); err != nil {
+		return err
+	}
 	w.Process, w.Observer = o.Process, o.Observer
 	var stdout string
 	if o.Exec != "" {

@@ -29,6 +29,19 @@ func (s *Settings) demoDefects() []string {
 	return nil
 }
 
+// demoFetches reports whether the demo gets the provider's API. A receiver that
+// asks it is cured of most ordering defects, so only the defect about it does.
+// A contract from a file has no API.
+func (s *Settings) demoFetches() bool {
+	if s.Given("contract") && !slices.Contains(contract.Names(), s.options.Contract) {
+		return false
+	}
+	return !slices.ContainsFunc(s.demoDefects(), func(name string) bool {
+		defect, _ := s.FindDefect(name)
+		return !slices.Contains(defect.Breaks, "ordering.reconcile")
+	})
+}
+
 // ReceiverContracts lists the contracts under which the reference receiver can
 // have all these defects: the one in --contract, or else the built-in ones.
 func (s *Settings) ReceiverContracts(defectNames []string) ([]string, error) {

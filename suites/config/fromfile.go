@@ -18,7 +18,7 @@ var (
 	specKeys = []string{"observe", "setup", "fault-on", "fault-off", "set-clock"}
 	pathKeys = []string{"contract", "payload", "source", "logs", "known-failures", "junit", "json"}
 	// partKeys name parts of a receiver, of which the demo has its own.
-	partKeys = append([]string{"observe-query", "observe-match", "exec", "logs", "source", "partner-target", "public-url"}, specKeys...)
+	partKeys = append([]string{"observe-query", "observe-match", "exec", "logs", "source", "partner-target", "public-url", "api-listen", "api-key"}, specKeys...)
 	// traitKeys hold for the file's own target, and for no other.
 	traitKeys = []string{"secret", "partner-secret", "header", "payload", "known-failures"}
 )

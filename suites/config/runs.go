@@ -1,7 +1,9 @@
 package config
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"sync"
 	"time"
 
@@ -33,6 +35,10 @@ func (s *Settings) Open(contractName string) (o suites.Options, stop func(), err
 		return o, nil, err
 	}
 	aimAt(server, &o)
+	if s.demoFetches() {
+		key := cmp.Or(o.APIKey, rand.Text())
+		o.APIListen, o.APIKey, o.OnAPI = cmp.Or(o.APIListen, "0"), key, func(baseURL string) { server.UseAPI(baseURL, key) }
+	}
 	if contracts, err := s.Contracts(); err == nil {
 		// The demo's runs share one budget.
 		o.Timing /= time.Duration(len(contracts))

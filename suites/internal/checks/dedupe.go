@@ -223,11 +223,12 @@ var distinct = Check{
 		for _, event := range events {
 			trial.Like = append(trial.Like, s.Alone(stage.Plan{Event: event}))
 		}
-		for i, d := range s.NewPlanned(trial, s.PlanSeries(events, time.Now())) {
+		for i, plan := range s.PlanSeries(events, time.Now()) {
 			if i > 0 {
 				s.CatchUp(trial)
 			}
-			s.Deliver(d)
+			// It is made only now, so that the provider's API did not give it away.
+			s.Deliver(s.NewDelivery(trial, plan))
 		}
 	},
 	Unproven: func(history stage.History) string {

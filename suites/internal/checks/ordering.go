@@ -12,7 +12,7 @@ import (
 	"github.com/hookassay/hookassay/suites/internal/stage"
 )
 
-var ordering = []Check{permutations, gaps, independent, simultaneous, tie}
+var ordering = []Check{permutations, gaps, independent, simultaneous, tie, reconcile}
 
 const (
 	orderingAdvice = "Keep the order field of the last event applied with each resource, and update only where the new one is later, " +
@@ -209,4 +209,43 @@ func tied(s *stage.Stage, first int, between func(*stage.Trial)) *stage.Trial {
 	}
 	s.Repeat(events[first])
 	return trial
+}
+
+var needAPI = Need{"--api-listen", func(s *stage.Session) string {
+	return when(s.ServeAPI == nil, "it takes a stand-in for the provider's API")
+}}
+
+var reconcile = Check{
+	ID:    "ordering.reconcile",
+	Level: reports.Should,
+	Needs: []Need{needObserver, needAPI},
+	Topic: contract.Ordering,
+	Sends: "One early event of a lifecycle that the provider's API shows as finished.",
+	Holds: "The API wins: the resource ends in the state that the whole lifecycle ends in.",
+	Requires: Feature{"has no route that reads a resource back", func(c *contract.Contract) bool {
+		if !lifecycle.In(c) {
+			return false
+		}
+		first, _ := c.Event(c.Lifecycle[0])
+		return c.Resources[first.Resource].Read != nil
+	}},
+	Lead: (*stage.Stage).LearnLifecycle,
+	Scenario: func(s *stage.Stage) {
+		s.Each(len(s.Contract.Lifecycle)-1, func(early int) {
+			// An event that the receiver ignores is no reason to ask the API.
+			alone := s.Learnt().Alone[early]
+			if s.CatchUp(alone).State == alone.Before.State {
+				return
+			}
+			trial := s.LifecycleTrial(s.Contract.Lifecycle[early] + ", with the API further on")
+			s.Deliver(s.NewLifecycle(trial, time.Now())[early])
+		})
+		if len(s.History().Trials) == 0 {
+			s.Skip("the receiver acts on no early event of the lifecycle")
+		}
+	},
+	Unproven: unlessStatesDiffer,
+	Judge:    leavesItsAim,
+	Evidence: endsInTrueState("stale event"),
+	Advice:   "Take the event as a hint that something changed. Fetch the resource from the provider's API, and store what that says.",
 }

@@ -53,6 +53,10 @@ func (s *Stage) NewDelivery(trial *Trial, plan Plan) *Delivery {
 		Name: cmp.Or(plan.Event, s.Event), Resource: trial.Resource, Time: plan.At, Sequence: plan.Sequence,
 	})
 	s.Must(err)
+	// Forgeries too: an API that had never heard of them would hide a missing signature check.
+	if s.Ledger != nil && trial.Resource.ID != "" {
+		s.Ledger.Record(event)
+	}
 	return s.deliveryOf(event, trial, plan)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/hookassay/hookassay/sim"
 	"github.com/hookassay/hookassay/sim/guard"
 	"github.com/hookassay/hookassay/sim/wire"
 	"github.com/hookassay/hookassay/suites/internal/hook"
@@ -23,6 +24,10 @@ type World struct {
 
 	Process Process
 	ReadLog func() (Log, error)
+
+	// ServeAPI makes the stand-in for the REST API that provider's. It answers from the Ledger.
+	ServeAPI func(*sim.Provider) error
+	Ledger   *sim.Ledger
 }
 
 // Process is a receiver that may be killed and started again.

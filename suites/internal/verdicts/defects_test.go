@@ -35,6 +35,9 @@ func TestEachDefectBreaksItsChecks(t *testing.T) {
 		}
 		names := slices.DeleteFunc(contract.Names(), func(name string) bool { return !defect.AppliesTo(load(t, name)) })
 		for j, name := range names {
+			if testing.Short() && j != (i+1)%len(names) {
+				continue
+			}
 			all.add(defect.Name+"/"+name, func(t *testing.T) {
 				options := startInHand(t, name, receiver.Options{Defects: []string{defect.Name}})
 				if j != i%len(names) && !slices.Contains(defect.Breaks, "delivery.ack-time") {

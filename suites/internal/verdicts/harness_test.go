@@ -63,10 +63,19 @@ func startInHand(t testing.TB, name string, o receiver.Options) suites.Options {
 	options, server := serve(t, name, o)
 	options.Process, options.ReadLog = server, server.ReadLog
 	options.Hooks = suites.Hooks{Setup: server.Setup, FaultOn: server.FaultOn, FaultOff: server.FaultOff, SetClock: server.SetClock}
+	if o.Style == "" && (len(o.Defects) == 0 || o.Defects[0] == "trusts-event") {
+		withAPI(&options, server, "any key")
+	}
 	if _, hasModes := load(t, name).Variables["livemode"]; hasModes {
 		options.Set = map[string]string{"livemode": "true"}
 	}
 	return options
+}
+
+// withAPI serves the provider's API, and has the receiver ask it with that key.
+func withAPI(options *suites.Options, server *receiver.Server, key string) {
+	options.APIListen, options.APIKey = "0", "any key"
+	options.OnAPI = func(baseURL string) { server.UseAPI(baseURL, key) }
 }
 
 func serve(t testing.TB, name string, o receiver.Options) (suites.Options, *receiver.Server) {

@@ -78,7 +78,7 @@ func TestStrictFailsWarningsAndUnaskedSkips(t *testing.T) {
 	options := startInHand(t, "molnpay", receiver.Options{Defects: []string{"dedupe-on-header"}})
 	options.Strict, options.PublicURL = true, ""
 	run := suites.Run(t.Context(), options)
-	expectBroken(t, run, "dedupe.unsigned-key", "delivery.public-url")
+	expectBroken(t, run, "dedupe.unsigned-key", "delivery.public-url", "ordering.reconcile")
 	expect(t, run, "dedupe.unsigned-key", reports.Fail, "warn under --strict")
 }
 

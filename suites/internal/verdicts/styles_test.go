@@ -18,9 +18,16 @@ func TestRightReceiversPassEveryCheck(t *testing.T) {
 	all := together(t)
 	defer all.wait.Wait()
 	for style, kind := range receivers {
-		for _, name := range contract.Names() {
+		for i, name := range contract.Names() {
+			if testing.Short() && i != len(style)%len(contract.Names()) {
+				continue
+			}
 			all.add(style+"/"+name, func(t *testing.T) {
-				run := suites.Run(t.Context(), startInHand(t, name, kind))
+				options := startInHand(t, name, kind)
+				if options.APIListen == "" {
+					options.Skip = append(options.Skip, "ordering.reconcile")
+				}
+				run := suites.Run(t.Context(), options)
 				if run.Error != "" {
 					t.Fatal(run.Error)
 				}

@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/hookassay/hookassay/sim/guard"
 )
 
 const (
@@ -32,17 +33,14 @@ type sink struct {
 
 func newSink(written string) (Observer, error) {
 	address := strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(written, "http:"), "//"), "/")
-	if !strings.Contains(address, ":") {
-		address = ":" + address
-	}
-	host, port, err := net.SplitHostPort(address)
-	if err != nil || port == "" || strings.Trim(port, "0123456789") != "" {
+	if port := address[strings.LastIndex(address, ":")+1:]; port == "" || strings.Trim(port, "0123456789") != "" {
 		return nil, fmt.Errorf("--observe sink: needs a port or host:port, as in sink:9099, and has %q", written)
 	}
-	s := &sink{}
-	if s.listener, err = net.Listen("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)); err != nil {
+	listener, err := guard.Listen(address)
+	if err != nil {
 		return nil, fmt.Errorf("--observe sink: cannot listen: %w", err)
 	}
+	s := &sink{listener: listener}
 	s.server = &http.Server{Handler: s, ReadHeaderTimeout: callTimeout, ErrorLog: log.New(io.Discard, "", 0)}
 	go func() { _ = s.server.Serve(s.listener) }()
 	return s, nil

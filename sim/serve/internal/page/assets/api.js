@@ -35,7 +35,7 @@ class Refusal extends Error {
 function reasonIn(body) {
   try {
     const shape = JSON.parse(body);
-    const places = [shape.error?.message, shape.detail?.message, shape.message, shape.detail, shape.error];
+    const places = [shape.error?.message, shape.message, shape.detail, shape.reason, shape.error];
     return places.find((place) => typeof place === "string") ?? body;
   } catch {
     return body;

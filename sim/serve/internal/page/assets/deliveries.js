@@ -65,7 +65,7 @@ function showDelivery(row, delivery) {
     ".resource": delivery.resource,
     ".url": delivery.url,
     ".attempts": String(delivery.attempts),
-    ".last": delivery.attempts ? `· ${delivery.last_status || "no answer"}` : "",
+    ".last": delivery.attempts ? `(last: ${delivery.last_status || "no answer"})` : "",
     ".created": formatTime(delivery.created),
     ".due": formatTime(delivery.due),
     ".ids": `Delivery ${delivery.id} · event ${delivery.event_id}${origin}`,

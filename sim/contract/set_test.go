@@ -34,7 +34,7 @@ func TestWithChangesAssumedValuesInACopy(t *testing.T) {
 		"retries.jitter": "0", "retries.grid.every": "5s", "statuses.4xx": "permanent",
 		"resources.deposit.new_id": "{{uuid}}", "livemode": "false",
 	})
-	if got.Retries.Jitter != 0 || *got.Retries.Grid != (Grid{5 * time.Second, 1}) || got.Resources["deposit"].NewID != "{{uuid}}" {
+	if got.Retries.Jitter != 0 || *got.Retries.Grid != (Grid{Every: 5 * time.Second, FromAttempt: 1}) || got.Resources["deposit"].NewID != "{{uuid}}" {
 		t.Errorf("got %+v and %+v", got.Retries, got.Resources)
 	}
 	if got.Outcome(404) != Permanent || got.OutcomeMark(404) != Assumed || got.Outcome(410) != Disables {

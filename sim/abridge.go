@@ -28,7 +28,7 @@ func (d *Delivery) abridgeLatest() {
 	}
 	hop, last := &a.Hops[0], &d.Endpoint.lastAnswer
 	if *last == nil || !sameAnswer((*last)[0].Response, hop.Response) {
-		*last = []Hop{{Response: hop.Response}}
+		*last = []Hop{{&wire.Request{Method: hop.Request.Method}, hop.Response}}
 	}
 	latency := hop.Response.Latency
 	hop.Response = (*last)[0].Response

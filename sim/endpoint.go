@@ -32,7 +32,7 @@ type Endpoint struct {
 
 	lane       *lane
 	deliveries *list.List
-	// lastAnswer is a hop with no request, for like answers to share.
+	// lastAnswer is a hop whose request has only its method, for like answers to share.
 	lastAnswer []Hop
 }
 

@@ -41,8 +41,8 @@ type SenderOptions struct {
 //
 // Its methods are safe for concurrent use. The deliveries that Emit, EmitTo and
 // Replay return are the Sender's own: all but their ID, Event, Endpoint, Created
-// and ReplayOf change as attempts are made, and the hops of their retries are
-// abridged. Delivery, Deliveries and Find return whole copies.
+// and ReplayOf change as attempts are made, and a retry's request may show only
+// its method. Delivery, Deliveries and Find return whole copies.
 type Sender struct {
 	provider *Provider
 	options  SenderOptions

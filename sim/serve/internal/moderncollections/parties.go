@@ -3,7 +3,6 @@ package moderncollections
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"net/http"
 
 	"github.com/hookassay/hookassay/sim"
@@ -98,12 +97,16 @@ func (d *dialect) apply(p *party, change urlChange) (shown string, err error) {
 
 // refusedURL gives a URL's refusal the status that is assumed of the provider.
 func refusedURL(err error) error {
-	_, breaksRule := errors.AsType[*sim.URLRuleError](err)
-	_, blocked := errors.AsType[*guard.BlockedError](err)
-	if breaksRule || blocked {
-		return api.Errorf(http.StatusUnprocessableEntity, "invalid_url", "%v", err)
+	return api.Errorf(http.StatusUnprocessableEntity, "invalid_url", "%v", err)
+}
+
+// shownURL hides a URL's password, and is nil for an unset URL.
+func shownURL(raw string) *string {
+	u, err := guard.ParseURL(raw)
+	if err != nil {
+		return nil
 	}
-	return err
+	return new(u.Redacted())
 }
 
 type settings struct {
@@ -137,7 +140,7 @@ func (d *dialect) changeSettings(change urlChange) (api.Answer, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	secret, err := d.apply(&d.creditor, change)
-	return api.Answer{Body: settings{d.variable("creditor_id"), orNull(d.creditor.url), secret}}, err
+	return api.Answer{Body: settings{d.variable("creditor_id"), shownURL(d.creditor.url), secret}}, err
 }
 
 func (d *dialect) getPartner(*api.Request) (api.Answer, error) {
@@ -158,7 +161,7 @@ func (d *dialect) changePartner(change urlChange) (api.Answer, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	secret, err := d.apply(&d.partner, change)
-	return api.Answer{Body: partnerSettings{d.variable("partner_id"), orNull(d.partner.url), d.linked, secret}}, err
+	return api.Answer{Body: partnerSettings{d.variable("partner_id"), shownURL(d.partner.url), d.linked, secret}}, err
 }
 
 func (d *dialect) setLink(active bool) handler {

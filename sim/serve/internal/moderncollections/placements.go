@@ -3,6 +3,7 @@ package moderncollections
 import (
 	"encoding/json"
 	"net/http"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -77,7 +78,7 @@ func (d *dialect) createPlacement(r *api.Request) (api.Answer, error) {
 	if err != nil {
 		return api.Answer{}, err
 	}
-	created := createdPlacement{placement: d.placementAfter(opening), CallbackURL: orNull(asked.CallbackURL)}
+	created := createdPlacement{placement: d.placementAfter(opening), CallbackURL: shownURL(asked.CallbackURL)}
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if asked.CallbackURL != "" {
@@ -116,8 +117,9 @@ func (d *dialect) recallPlacement(r *api.Request) (api.Answer, error) {
 // recallAfter makes the event that recalls a placement from where it stands.
 func (d *dialect) recallAfter(latest *sim.Event) (*sim.Event, error) {
 	at := d.host.Sender.Now()
-	if at.Before(latest.Time) {
-		at = latest.Time
+	// Bodies are stamped in whole seconds, which is all that a receiver can order by.
+	if earliest := latest.Time.Add(time.Second); at.Before(earliest) {
+		at = earliest
 	}
 	recall, err := d.host.Provider.NewEvent(sim.Occurrence{Name: recallEvent, Resource: latest.Resource, Time: at})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/hookassay/hookassay/sim"
+	"github.com/hookassay/hookassay/sim/guard"
 	"github.com/hookassay/hookassay/sim/serve/internal/api"
 )
 
@@ -85,13 +86,17 @@ func (d *dialect) changeSettings(patch settingsPatch) (api.Answer, error) {
 	defer d.mutex.Unlock()
 	if patch.URL != nil {
 		if err := d.configure(*patch.URL, d.secret); err != nil {
-			return api.Answer{}, err
+			return api.Answer{}, api.Errorf(http.StatusBadRequest, "invalid_url", "%v", err)
 		}
 	}
 	if patch.SendsPerMinute != nil {
 		d.sendLimit = perMinute(*patch.SendsPerMinute)
 	}
-	return api.Answer{Body: settings{d.url, d.secret != "", d.sending(), d.sendLimit.Burst()}}, nil
+	shown := settings{HasSecret: d.secret != "", Sending: d.sending(), SendsPerMinute: d.sendLimit.Burst()}
+	if u, err := guard.ParseURL(d.url); err == nil {
+		shown.URL = u.Redacted()
+	}
+	return api.Answer{Body: shown}, nil
 }
 
 // mintSecret replaces the secret at once. No other route shows it.

@@ -12,11 +12,7 @@ import (
 	"github.com/hookassay/hookassay/sim/serve/internal/api"
 )
 
-const (
-	maxReplays = 100
-	// maxResponseBody keeps a page of deliveries small.
-	maxResponseBody = 4 << 10
-)
+const maxReplays = 100
 
 var (
 	gapStates   = []sim.State{sim.Failed, sim.Exhausted, sim.Skipped}
@@ -41,9 +37,9 @@ type deliveryBody struct {
 	Created        instant   `json:"created"`
 }
 
-func (d *dialect) showDelivery(delivery sim.Delivery) deliveryBody {
+func showDelivery(delivery sim.Delivery) deliveryBody {
 	body := deliveryBody{
-		ID: delivery.ID, Object: "webhook_delivery", EndpointID: d.Sender.Inspect(delivery.Endpoint).ID,
+		ID: delivery.ID, Object: "webhook_delivery", EndpointID: delivery.Endpoint.ID,
 		EventID: delivery.Event.ID, EventType: delivery.Event.Type,
 		Status: delivery.State, Attempts: len(delivery.Attempts), NextAttemptAt: instant(delivery.Due),
 		ReplayOf: orNull(delivery.ReplayOf), Created: instant(delivery.Created),
@@ -55,7 +51,7 @@ func (d *dialect) showDelivery(delivery sim.Delivery) deliveryBody {
 	body.ErrorDetail = orNull(errorDetailOf(last))
 	if response := last.Response(); response.Status != 0 {
 		body.ResponseStatus = new(response.Status)
-		body.ResponseBody = new(string(response.Body[:min(len(response.Body), maxResponseBody)]))
+		body.ResponseBody = new(string(response.Body))
 	}
 	return body
 }
@@ -82,14 +78,14 @@ func (d *dialect) current(live *sim.Delivery) sim.Delivery {
 	return *live
 }
 
-func (d *dialect) showNewDelivery(delivery sim.Delivery) deliveryBody {
-	body := d.showDelivery(delivery)
+func showNewDelivery(delivery sim.Delivery) deliveryBody {
+	body := showDelivery(delivery)
 	body.DeliveryID = body.ID
 	return body
 }
 
-func (d *dialect) accepted(delivery sim.Delivery) api.Answer {
-	return api.Answer{Status: http.StatusAccepted, Body: d.showNewDelivery(delivery)}
+func accepted(delivery sim.Delivery) api.Answer {
+	return api.Answer{Status: http.StatusAccepted, Body: showNewDelivery(delivery)}
 }
 
 func (d *dialect) getDelivery(r *api.Request) (api.Answer, error) {
@@ -97,7 +93,7 @@ func (d *dialect) getDelivery(r *api.Request) (api.Answer, error) {
 	if !ok {
 		return api.Answer{}, notFound("delivery", r.PathValue("id"))
 	}
-	return api.Answer{Body: d.showDelivery(delivery)}, nil
+	return api.Answer{Body: showDelivery(delivery)}, nil
 }
 
 func (d *dialect) listDeliveries(r *api.Request) (api.Answer, error) {
@@ -127,7 +123,7 @@ func (d *dialect) answerDeliveries(r *api.Request, query sim.Query) (api.Answer,
 	}
 	query.Offset, query.Limit = p.offset, p.limit
 	found, total := d.Sender.Find(query)
-	return api.Answer{Body: newList(found, p.offset, total, d.showDelivery)}, nil
+	return api.Answer{Body: newList(found, p.offset, total, showDelivery)}, nil
 }
 
 // replay needs the mutex held, or a bulk replay could send the same delivery too.
@@ -153,7 +149,7 @@ func (d *dialect) replayOne(r *api.Request) (api.Answer, error) {
 	if err != nil {
 		return api.Answer{}, err
 	}
-	return d.accepted(made), nil
+	return accepted(made), nil
 }
 
 // gap is the input of a bulk replay.
@@ -213,7 +209,7 @@ func (d *dialect) replayGap(r *api.Request) (api.Answer, error) {
 	if err != nil && len(made) == 0 {
 		return api.Answer{}, err
 	}
-	return api.Answer{Status: http.StatusAccepted, Body: replayed{newList(made, 0, total, d.showNewDelivery), len(made)}}, nil
+	return api.Answer{Status: http.StatusAccepted, Body: replayed{newList(made, 0, total, showNewDelivery), len(made)}}, nil
 }
 
 func (d *dialect) replayEach(missed []sim.Delivery) (made []sim.Delivery, err error) {

@@ -123,6 +123,14 @@ func TestBulkReplayAtTheCapLosesNoneOfItsBatch(t *testing.T) {
 	g.Expect(p.acknowledged()).To(ConsistOf(missed))
 }
 
+func TestAFullSenderRefusesTestsAndReplays(t *testing.T) {
+	p := startWith(t, serve.Options{Capacity: 2})
+	waiting := p.emit("deposit.confirmed").Get("delivery_id").Str
+	p.emitMany(1)
+	p.Expect(http.StatusServiceUnavailable, "POST", p.path+"/test", "")
+	p.Expect(http.StatusServiceUnavailable, "POST", "/v1/webhook_deliveries/"+waiting+"/replay", "")
+}
+
 func TestBulkReplayKeepsToItsEndpointAndTime(t *testing.T) {
 	g, p := NewWithT(t), start(t)
 	other := p.Expect(http.StatusCreated, "POST", "/v1/webhooks", fmt.Sprintf(`{"url": %q}`, p.Receiver().URL)).Get("id").Str

@@ -43,15 +43,12 @@ type webhookBody struct {
 
 func (d *dialect) showWebhook(w *webhook) webhookBody {
 	state := d.Sender.Inspect(w.endpoint)
-	body := webhookBody{
+	return webhookBody{
 		ID: w.id, Object: "webhook", URL: state.URL,
 		Description: w.description, EventTypes: append(filter{}, w.eventTypes...),
-		Status: state.Status, Strikes: state.Strikes, Created: instant(state.Created),
+		Status: state.Status, Strikes: state.Strikes,
+		OverlapUntil: instant(state.OverlapUntil), Created: instant(state.Created),
 	}
-	if state.OverlapUntil.After(d.Sender.Now()) {
-		body.OverlapUntil = instant(state.OverlapUntil)
-	}
-	return body
 }
 
 // findWebhook needs the mutex held.
@@ -199,7 +196,7 @@ func (d *dialect) testWebhook(w *webhook) (api.Answer, error) {
 	if len(made) == 0 {
 		return api.Answer{}, api.Errorf(http.StatusConflict, "", "the endpoint is not active")
 	}
-	return d.accepted(d.current(made[0])), nil
+	return accepted(d.current(made[0])), nil
 }
 
 type rotation struct {

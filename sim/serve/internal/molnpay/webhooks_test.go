@@ -122,6 +122,15 @@ func TestATestEventIsRetriedAndSaysWhy(t *testing.T) {
 	expectSignedBy(g, p.receiver, p.secret)
 }
 
+func TestAnAttemptWithNoAnswerHasOnlyADetail(t *testing.T) {
+	g, p := NewWithT(t), start(t)
+	p.Expect(http.StatusOK, "POST", "/_sim/trouble", `{"lost_acks": 1}`)
+	id := p.emit("deposit.confirmed").Get("delivery_id").Str
+	p.Advance("0s")
+	g.Expect(p.delivery(id).Get("[status,response_status,response_body]").Raw).To(MatchJSON(`["pending", null, null]`))
+	g.Expect(p.delivery(id).Get("error_detail").Str).NotTo(BeEmpty())
+}
+
 func TestBothSecretsSignUntilTheOverlapEnds(t *testing.T) {
 	g, p := NewWithT(t), start(t)
 	rotate := func(body string, overlap time.Duration) string {

@@ -146,7 +146,7 @@ func (s *Sender) land(f *flight, a Attempt) *Delivery {
 		return nil
 	case f.duplicate:
 		s.provider.recordDuplicate(d, a)
-	case rules != nil && rules.DropSilently && breaksURLRule(a.Response().Err):
+	case rules != nil && rules.DropSilently && breaksURLRule(a.Response().Err) && !d.Replayed:
 		d.settle(Dropped)
 		s.drop(d)
 		return nil

@@ -82,7 +82,20 @@ func (s *Sender) dropEvent(record *eventRecord) {
 	s.history.events.Remove(record.listed)
 	delete(s.history.byEventID, record.event.ID)
 	if s.options.Ledger != nil {
-		s.options.Ledger.Forget(record.event)
+		s.pruneLedger(record.event.Resource.ID)
+	}
+}
+
+// pruneLedger forgets a resource's events that are off the record. The latest
+// goes last, or the resource would fall back to an older state.
+func (s *Sender) pruneLedger(resourceID string) {
+	events, older := s.options.Ledger.History(resourceID), false
+	for i, e := range events {
+		if s.history.byEventID[e.ID] != nil {
+			older = true
+		} else if i < len(events)-1 || !older {
+			s.options.Ledger.Forget(e)
+		}
 	}
 }
 

@@ -31,6 +31,20 @@ var _ = Describe("The history", func() {
 		r = bareRig(load(molnpay), sim.Options{}, sim.SenderOptions{Capacity: 3, Ledger: ledger}).withEndpoint()
 	})
 
+	It("keeps a resource's latest state while an older event about it is pending", func() {
+		r.answering(500, 200)
+		older := r.emit().Event
+		newer, err := r.provider.NewEvent(sim.Occurrence{Resource: older.Resource, Time: older.Time.Add(time.Second)})
+		Expect(err).NotTo(HaveOccurred())
+		r.Emit(newer)
+		for range 3 {
+			r.advance(0)
+			r.emit()
+		}
+		Expect(r.Events()).NotTo(ContainElement(newer))
+		Expect(ledger.History(older.Resource.ID)).To(Equal([]*sim.Event{older, newer}))
+	})
+
 	It("drops the oldest settled delivery at the cap, with its event, and never a pending one", func() {
 		r.answering(500, 200)
 		pending, oldest, kept := r.emit(), r.emit(), r.emit()

@@ -41,6 +41,10 @@ func (s *Sender) replay(deliveryID string) (*Delivery, error) {
 	}
 	if !rules.NewDelivery {
 		s.unfile(d)
+		if d.State != Pending {
+			// A wrong URL is a usual reason to replay, so a settled delivery lets go of its own.
+			d.URL = d.Endpoint.URL
+		}
 	}
 	replay := s.provider.replay(d, s.now)
 	if replay != d {

@@ -90,6 +90,12 @@ func (s *Server) secretsOf(d sim.Delivery) []string {
 				password, _ := u.User.Password()
 				secrets = append(secrets, password)
 			}
+			for _, h := range hop.Request.Headers {
+				if !s.isProvidersHeader(h.Name) {
+					_, afterScheme, _ := strings.Cut(h.Value, " ")
+					secrets = append(secrets, h.Value, afterScheme)
+				}
+			}
 		}
 	}
 	slices.Sort(secrets)

@@ -16,9 +16,9 @@ import (
 	"github.com/hookassay/hookassay/sim/wire"
 )
 
-// call stands for the code under test, which talks to the provider.
-func call(client *http.Client, method, url, body string) int {
-	request, err := http.NewRequest(method, url, strings.NewReader(body))
+// post stands for the code under test, which talks to the provider.
+func post(client *http.Client, url, body string) int {
+	request, err := http.NewRequest(http.MethodPost, url, strings.NewReader(body))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -45,9 +45,9 @@ func Example() {
 	defer molnpay.Close()
 	defer receiver.Close()
 
-	call(molnpay.Client(), "POST", molnpay.URL+"/_sim/endpoints", `{"url": "`+receiver.URL+`"}`)
-	call(molnpay.Client(), "POST", molnpay.URL+"/_sim/events", `{"type": "deposit.confirmed"}`)
-	call(molnpay.Client(), "POST", molnpay.URL+"/_sim/clock", `{"advance": "60h"}`)
+	post(molnpay.Client(), molnpay.URL+"/_sim/endpoints", `{"url": "`+receiver.URL+`"}`)
+	post(molnpay.Client(), molnpay.URL+"/_sim/events", `{"type": "deposit.confirmed"}`)
+	post(molnpay.Client(), molnpay.URL+"/_sim/clock", `{"advance": "60h"}`)
 
 	delivery := server.Sender().Deliveries()[0]
 	fmt.Println(delivery.State, "after", len(delivery.Attempts), "attempts")
@@ -73,7 +73,7 @@ func ExampleServer_RoundTrip() {
 		log.Fatal(err)
 	}
 
-	fmt.Println(call(&http.Client{Transport: mock}, "POST", "https://molnpay.test/_sim/events", "{}"))
+	fmt.Println(post(&http.Client{Transport: mock}, "https://molnpay.test/_sim/events", "{}"))
 	if err := server.Sender().Advance(context.Background(), time.Minute); err != nil {
 		log.Fatal(err)
 	}

@@ -169,11 +169,11 @@ func asRefusal(err error, fallback int) *api.Error {
 func write(w http.ResponseWriter, answer api.Answer) error {
 	var body []byte
 	if answer.Body != nil {
-		encoded, err := json.Marshal(answer.Body)
-		if err != nil {
+		var err error
+		if body, err = json.Marshal(answer.Body); err != nil {
 			return err
 		}
-		body = append(encoded, '\n')
+		body = append(body, '\n')
 		w.Header().Set("Content-Type", "application/json")
 	}
 	// A recorder has no deadlines, and a caller that has left needs no answer.

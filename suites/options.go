@@ -83,4 +83,6 @@ type Options struct {
 
 	// unobserved takes Observe only as the database of sql: hooks.
 	unobserved bool
+	// targetless lets Target be empty.
+	targetless bool
 }

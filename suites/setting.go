@@ -23,8 +23,10 @@ import (
 const fanOutKey = "fan_out"
 
 // Sender returns the provider that the options describe and its endpoints, the
-// partner's last. It starts no receiver, and opens no observer or hook.
+// partner's last. It starts no receiver, and opens no observer or hook. Given a
+// contract, it can do without a Target.
 func (o Options) Sender(ctx context.Context) (*sim.Provider, []sim.Endpoint, error) {
+	o.targetless = o.Target == "" && o.Contract != ""
 	if err := o.check(); err != nil {
 		return nil, nil, err
 	}
@@ -32,7 +34,10 @@ func (o Options) Sender(ctx context.Context) (*sim.Provider, []sim.Endpoint, err
 	if err != nil {
 		return nil, nil, err
 	}
-	endpoints := []sim.Endpoint{*setting.Target}
+	var endpoints []sim.Endpoint
+	if !o.targetless {
+		endpoints = append(endpoints, *setting.Target)
+	}
 	if setting.Partner != nil {
 		endpoints = append(endpoints, *setting.Partner)
 	}
@@ -113,7 +118,7 @@ func (o Options) setting(world stage.World) (setting stage.Setting, err error) {
 	}
 	setting.Event, setting.SeparateSystems = event.Name, o.Set[fanOutKey] == "separate"
 	setting.Target = &sim.Endpoint{URL: strings.TrimSpace(o.Target), Secrets: []string{cmp.Or(o.Secret, terms.Signing.TestSecret)}}
-	if setting.Target.Secrets[0] == "" {
+	if setting.Target.Secrets[0] == "" && !o.targetless {
 		return setting, fmt.Errorf("%s has no test secret, so give --secret", terms.Title)
 	}
 	if o.PartnerTarget != "" {
@@ -132,7 +137,7 @@ func (o Options) setting(world stage.World) (setting stage.Setting, err error) {
 
 // checkAlone finds the mistakes that are mistakes under any contract.
 func (o Options) checkAlone() error {
-	if strings.TrimSpace(o.Target) == "" {
+	if strings.TrimSpace(o.Target) == "" && !o.targetless {
 		return errors.New("--target is empty: give the receiver's URL")
 	}
 	for _, flag := range [][2]string{{"--target", o.Target}, {"--partner-target", o.PartnerTarget}, {"--public-url", o.PublicURL}} {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -47,13 +46,9 @@ which is ` + defaultServeAddress + ` by default, or a free port if that is taken
 		Example: `  sim serve --contract molnpay
   sim serve --contract molnpay --target http://localhost:3000/hook --secret "$SECRET"
   sim serve --contract mobazha --listen 9000 --api-key "$KEY" --speed 0`,
-		Args: atMostArguments(0),
-		RunE: func(command *cobra.Command, _ []string) error {
-			if err := a.resolveWithOptionalTarget(command.Flags()); err != nil {
-				return err
-			}
-			return a.standIn(command.Context(), flags)
-		},
+		Args:   atMostArguments(0),
+		PreRun: func(*cobra.Command, []string) { a.settings.TargetOptional = true },
+		RunE:   a.resolved(func(ctx context.Context, _ []string) error { return a.standIn(ctx, flags) }),
 	}
 	a.takeFlags(command, "contract", "api-listen", "api-key", "target", "secret", "partner-target", "partner-secret",
 		"set", "payload", "header", "seed", "allow-remote")
@@ -66,16 +61,6 @@ which is ` + defaultServeAddress + ` by default, or a free port if that is taken
 		return pflag.NormalizedName(name)
 	})
 	return command
-}
-
-// resolveWithOptionalTarget is needed because Resolve demands a target of each
-// command that takes one.
-func (a *app) resolveWithOptionalTarget(taken *pflag.FlagSet) error {
-	err := a.settings.Resolve(taken, a.environ)
-	if err == nil || !strings.HasPrefix(err.Error(), "there is no receiver") {
-		return err
-	}
-	return a.settings.Resolve(a.settings.Flags("contract"), a.environ)
 }
 
 func (a *app) standIn(ctx context.Context, flags serveFlags) error {
@@ -109,17 +94,9 @@ func (a *app) standIn(ctx context.Context, flags serveFlags) error {
 func (a *app) given(name string) string { return a.settings.Flags().Lookup(name).Value.String() }
 
 func (a *app) newStandIn(ctx context.Context, options suites.Options, flags serveFlags) (*standin.Server, error) {
-	// Sender wants a target. This one is dropped again, and nothing is sent to it.
-	hasTarget := options.Target != ""
-	if !hasTarget {
-		options.Target, options.Secret = "http://localhost/", "unused"
-	}
 	provider, endpoints, err := options.Sender(ctx)
 	if err != nil {
 		return nil, err
-	}
-	if !hasTarget {
-		endpoints = endpoints[1:]
 	}
 	log := &servedLog{attemptLog: attemptLog{app: a, provider: provider, start: time.Now()}}
 	server, err := standin.New(standin.Options{

@@ -79,15 +79,19 @@ func (s *Server) newEvents(asked emission) ([]*sim.Event, error) {
 	provider := s.host.Provider
 	next.Sequence = provider.ReserveSequence(len(names))
 	var events []*sim.Event
+	previous, _ := s.host.Ledger.Latest(next.Resource.ID)
 	for _, next.Name = range names {
 		e, err := provider.NewEvent(next)
+		if continuer, ok := s.dialect.(api.Continuer); ok && err == nil && previous != nil {
+			err = continuer.Continue(e, previous)
+		}
 		if err == nil && len(asked.set) > 0 {
 			err = provider.Override(e, asked.set)
 		}
 		if err != nil {
 			return nil, err
 		}
-		events = append(events, e)
+		events, previous = append(events, e), e
 		next = sim.Occurrence{Resource: e.Resource, Time: e.Time.Add(eventGap), Sequence: e.Sequence + 1}
 	}
 	return events, nil

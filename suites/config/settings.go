@@ -25,6 +25,8 @@ type Settings struct {
 	Seed int64
 	// Reports names the files to write.
 	Reports reports.Files
+	// TargetOptional is for a command that can do without a receiver.
+	TargetOptional bool
 
 	options suites.Options
 	// assignments holds --set as given, until Resolve parses it.
@@ -145,7 +147,7 @@ func (s *Settings) validate(taken *pflag.FlagSet, environ []string) error {
 			return err
 		}
 	}
-	if taken.Lookup("target") != nil && !s.Given("target") {
+	if taken.Lookup("target") != nil && !s.Given("target") && !s.TargetOptional {
 		return errors.New("there is no receiver to send to: give its URL in --target, HOOKASSAY_TARGET or " + DefaultFile + ", or try --target demo")
 	}
 	if s.IsDemo() && s.Given("exec") {

@@ -94,6 +94,11 @@ type Rewriter interface {
 	Rewrite(m *sim.Message, now time.Time)
 }
 
+// Continuer is a Dialect whose events repeat parts of the one before on their resource.
+type Continuer interface {
+	Continue(e, previous *sim.Event) error
+}
+
 // Sweeper is a Dialect with work that falls due by the virtual clock. Sweep is
 // called before each request and after the clock moves, so it must be cheap.
 type Sweeper interface {

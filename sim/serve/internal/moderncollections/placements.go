@@ -69,13 +69,24 @@ func (d *dialect) getPlacement(r *api.Request) (api.Answer, error) {
 
 func (d *dialect) createPlacement(r *api.Request) (api.Answer, error) {
 	var asked struct {
-		CallbackURL string `json:"callback_url"`
+		CallbackURL   string `json:"callback_url"`
+		DebtorCompany string `json:"debtor_company"`
+		InvoiceNumber string `json:"invoice_number"`
 	}
 	if err := r.Decode(&asked); err != nil {
 		return api.Answer{}, err
 	}
 	opening, err := d.host.Provider.NewEvent(sim.Occurrence{Name: openingEvent, Time: d.host.Sender.Now()})
 	if err != nil {
+		return api.Answer{}, err
+	}
+	facts := map[string]json.RawMessage{}
+	for path, text := range map[string]string{"facts.debtor_company": asked.DebtorCompany, "facts.invoice_number": asked.InvoiceNumber} {
+		if text != "" {
+			facts[path] = d.host.Provider.Quote(text)
+		}
+	}
+	if err := d.host.Provider.Override(opening, facts); err != nil {
 		return api.Answer{}, err
 	}
 	created := createdPlacement{placement: d.placementAfter(opening), CallbackURL: shownURL(asked.CallbackURL)}
@@ -125,14 +136,25 @@ func (d *dialect) recallAfter(latest *sim.Event) (*sim.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	body := d.host.Provider.Body(latest)
+	if err := d.Continue(recall, latest); err != nil {
+		return nil, err
+	}
+	return recall, d.carry(recall, latest, map[string]string{"recovered_amount": "recovered_amount", "fee_amount": "fee_amount"})
+}
+
+// Continue starts an event from where its placement stands.
+func (d *dialect) Continue(e, previous *sim.Event) error {
+	return d.carry(e, previous, map[string]string{"previous_status": "new_status", "facts": "facts"})
+}
+
+// carry copies values of the previous event into e. Paths maps each path in e to its source.
+func (d *dialect) carry(e, previous *sim.Event, paths map[string]string) error {
+	body := d.host.Provider.Body(previous)
 	carried := map[string]json.RawMessage{}
-	for to, from := range map[string]string{
-		"previous_status": "new_status", "recovered_amount": "recovered_amount", "fee_amount": "fee_amount", "facts": "facts",
-	} {
+	for to, from := range paths {
 		if value := member(body, from); value != nil {
 			carried[to] = value
 		}
 	}
-	return recall, d.host.Provider.Override(recall, carried)
+	return d.host.Provider.Override(e, carried)
 }

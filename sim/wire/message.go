@@ -29,6 +29,8 @@ type Manner struct {
 	// Splits are rising offsets in the body at which writing stops for Pause.
 	Splits []int
 	Pause  time.Duration
+	// Between, if set, is called at each split before the pause. It must return soon.
+	Between func()
 	// CutAt, if positive, ends the connection after that many bytes of the body.
 	CutAt int
 	// Barrier holds the last byte back. Place is the request's turn in the release.

@@ -115,6 +115,9 @@ func (c *call) write(ctx context.Context, turn *turn) {
 		if !writeTo(end) {
 			return
 		}
+		if c.manner.Between != nil {
+			c.manner.Between()
+		}
 		wait(ctx, nil, c.manner.Pause)
 	}
 	allButLast := len(message) - 1

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hookassay/hookassay/reports"
 	"github.com/hookassay/hookassay/sim"
 	"github.com/hookassay/hookassay/sim/contract"
-	"github.com/hookassay/hookassay/sim/wire"
 	"github.com/hookassay/hookassay/suites/internal/stage"
 )
 
@@ -125,9 +123,6 @@ var text = Check{
 		"(utf8mb4 in MySQL), and pass text to SQL as a parameter. PostgreSQL's text and jsonb take no NUL, so strip it or store bytes.",
 }
 
-// splitPause is long enough for the receiver to read one piece before the next comes.
-const splitPause = 15 * time.Millisecond
-
 var splitBody = Check{
 	ID:    "delivery.split-body",
 	Level: reports.Must,
@@ -145,11 +140,12 @@ var splitBody = Check{
 				split.Label, split.Plan = "a body sent in pieces, cut inside a character", whole.Plan
 			}
 		}
-		split.Tamper = func(r *wire.Request) {
-			inside := bytes.Index(r.Body, []byte(character)) + 1
-			r.Manner.Splits, r.Manner.Pause = slices.Compact([]int{max(1, inside/2), max(1, inside)}), splitPause
-		}
-		s.Offer(split)
+		s.OfferInPieces(split, func(body []byte) int {
+			if at := bytes.Index(body, []byte(character)); at >= 0 {
+				return at + 1
+			}
+			return len(body) / 2
+		})
 	},
 	Judge:  accepted,
 	Advice: "Collect the body as bytes until it ends, and only then verify and decode it. One read is not the whole body.",

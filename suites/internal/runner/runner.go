@@ -82,6 +82,8 @@ func (r *runner) admit(check checks.Check) {
 }
 
 func (r *runner) run() error {
+	quiet := stage.Noisy()
+	defer quiet()
 	if passed, err := r.control(); err != nil || !passed {
 		return err
 	}
@@ -108,6 +110,7 @@ func (r *runner) run() error {
 			return err
 		}
 	}
+	quiet()
 	return r.floods()
 }
 

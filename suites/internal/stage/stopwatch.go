@@ -20,8 +20,14 @@ const (
 	mostSpoiltInARow = 20
 )
 
-// stopwatch keeps the runs of one process from timing at once, which would be each other's noise.
-var stopwatch sync.Mutex
+// stopwatch keeps the other runs of this process quiet while one is timing.
+var stopwatch sync.RWMutex
+
+// Noisy keeps other runs from timing until quiet is called, which may be done twice.
+func Noisy() (quiet func()) {
+	stopwatch.RLock()
+	return sync.OnceFunc(stopwatch.RUnlock)
+}
 
 // MeasureComparison times forgeries whose signatures go wrong early and late.
 // Only pairs that both get the usual refusal count.

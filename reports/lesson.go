@@ -43,7 +43,7 @@ func (p *page) lesson(check Check, under string) {
 		p.trial(trial, i == 0)
 	}
 	if hidden := len(lesson.Trials) - shownTrials; hidden > 0 {
-		p.entry(partIndent, "… and "+counted(hidden, "more trial"))
+		p.entry(partIndent, "… and "+Counted(hidden, "more trial"))
 	}
 	p.part("Next", lesson.Next)
 	p.part("Fix", lesson.Advice)
@@ -73,7 +73,7 @@ func (p *page) trial(trial Trial, withRequest bool) {
 	}
 	if hidden := len(exchanges) - shownExchanges; hidden > 1 {
 		p.exchanges(exchanges[:shownExchanges/2], timeColumns)
-		p.entry(partIndent, "… "+counted(hidden, "more request"))
+		p.entry(partIndent, "… "+Counted(hidden, "more request"))
 		exchanges = exchanges[len(exchanges)-shownExchanges/2:]
 	}
 	p.exchanges(exchanges, timeColumns)
@@ -122,7 +122,7 @@ func (p *page) observation(title string, o *Observation, with ink) {
 	}
 	var parts []string
 	if o.Effects != nil {
-		parts = append(parts, counted(*o.Effects, "effect"))
+		parts = append(parts, Counted(*o.Effects, "effect"))
 	}
 	if o.State != nil {
 		parts = append(parts, "state "+strconv.Quote(*o.State))

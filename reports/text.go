@@ -97,7 +97,7 @@ func (p *page) compactChecks(run *Run) {
 func (p *page) skips(skips group, brief bool) {
 	which := ids(skips.checks)
 	if brief && len(skips.checks) > 3 {
-		which = counted(len(skips.checks), "check")
+		which = Counted(len(skips.checks), "check")
 	}
 	p.entry(2, which+": "+prose(skips.key), statusLabels[Skip])
 }
@@ -182,7 +182,7 @@ func (p *page) unlockHint(runs []Run) {
 	}
 	flags := groupBy(locked, func(c Check) string { return c.Unlock })
 	best := slices.MaxFunc(flags, func(a, b group) int { return len(a.checks) - len(b.checks) })
-	p.entry(0, fmt.Sprintf("Add %s to run %s.", best.key, counted(len(best.checks), "more check")))
+	p.entry(0, fmt.Sprintf("Add %s to run %s.", best.key, Counted(len(best.checks), "more check")))
 }
 
 type group struct {
@@ -229,7 +229,8 @@ func widestID(checks []Check) int {
 	return widest
 }
 
-func counted(n int, noun string) string {
+// Counted words a number of things: "1 check", "2 checks".
+func Counted(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookassay/hookassay/reports"
 	"github.com/hookassay/hookassay/sim/contract"
 )
 
@@ -96,7 +97,7 @@ func (e explanation) answers() {
 
 func (e explanation) ladder() {
 	r := e.c.Retries
-	e.heading(fmt.Sprintf("Ladder: %s over %s", count(len(r.Waits)+1, "attempt"), span(r.Span())))
+	e.heading(fmt.Sprintf("Ladder: %s over %s", reports.Counted(len(r.Waits)+1, "attempt"), span(r.Span())))
 	e.row("  Attempt", "Wait", "Since the first")
 	e.row("  1", "-", "0s")
 	var elapsed time.Duration
@@ -120,7 +121,7 @@ func (e explanation) endpoints() {
 	}
 	e.heading("Endpoints")
 	if n := c.Disabling.ExhaustedInARow; n > 0 {
-		e.fact("Disabled", "after "+count(n, "exhausted ladder")+" in a row", "disabling.exhausted_in_a_row")
+		e.fact("Disabled", "after "+reports.Counted(n, "exhausted ladder")+" in a row", "disabling.exhausted_in_a_row")
 	}
 	if c.Replay != nil {
 		as := "one more attempt"

@@ -88,10 +88,3 @@ func span(d time.Duration) string {
 	}
 	return text
 }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -89,7 +89,7 @@ func (r Report) Summary() string {
 	var found []string
 	add := func(n int, noun string) {
 		if n > 0 {
-			found = append(found, count(n, noun))
+			found = append(found, reports.Counted(n, noun))
 		}
 	}
 	add(len(r.Findings), "unsafe comparison")
@@ -107,7 +107,7 @@ func (r Report) Summary() string {
 	default:
 		found = append(found, "no HMAC and no known SDK's verifier")
 	}
-	extent := count(r.Files, "file") + ", " + count(r.Lines, "line")
+	extent := reports.Counted(r.Files, "file") + ", " + reports.Counted(r.Lines, "line")
 	var passed []string
 	for _, reason := range slices.Sorted(maps.Keys(r.PassedOver)) {
 		passed = append(passed, fmt.Sprintf("%d %s", r.PassedOver[reason], reason))
@@ -116,11 +116,4 @@ func (r Report) Summary() string {
 		extent += "; passed over: " + strings.Join(passed, ", ")
 	}
 	return fmt.Sprintf("%s (%s)", strings.Join(found, ", "), extent)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

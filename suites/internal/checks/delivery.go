@@ -43,7 +43,7 @@ var Control = Check{
 	Evidence: func(history stage.History) string {
 		trial := history.Trials[0]
 		evidence := fmt.Sprintf("%s in %s", trial.Last().Got(), brief(trial.Last().Answer.Latency))
-		evidence += when(trial.Reading.Effects > 0, ", "+count(trial.Reading.Effects, "effect"))
+		evidence += when(trial.Reading.Effects > 0, ", "+reports.Counted(trial.Reading.Effects, "effect"))
 		return evidence + when(trial.Reading.State != "", fmt.Sprintf(", state %q", trial.Reading.State))
 	},
 	Advice: "Register the exact URL of the route, exempt it from login and CSRF checks, give it the same secret as --secret, " +

@@ -41,9 +41,11 @@ var outage = Check{
 		})
 		s.Race(backlog...)
 	},
-	Judge:    leavesItsAim,
-	Evidence: func(h stage.History) string { return count(len(h.Trials), "event") + " each took effect once" },
-	Advice:   "Read and verify the whole body before claiming its id, and release the claim when the work fails. Handle a request that is aborted mid-body.",
+	Judge: leavesItsAim,
+	Evidence: func(h stage.History) string {
+		return reports.Counted(len(h.Trials), "event") + " each took effect once"
+	},
+	Advice: "Read and verify the whole body before claiming its id, and release the claim when the work fails. Handle a request that is aborted mid-body.",
 }
 
 var needFaults = Need{"--fault-on", func(s *stage.Session) string {
@@ -126,7 +128,7 @@ var crashAfterAck = Check{
 	},
 	Judge: leavesItsAim,
 	Evidence: func(h stage.History) string {
-		return count(len(h.Trials), "kill") + " lost nothing and doubled nothing"
+		return reports.Counted(len(h.Trials), "kill") + " lost nothing and doubled nothing"
 	},
 	Advice: "Commit the event, or its effect, before answering 2xx, and resume unfinished work on start. The provider never sends an acknowledged event again.",
 }

@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/hookassay/hookassay/reports"
 	"github.com/hookassay/hookassay/sim/wire"
 	"github.com/hookassay/hookassay/suites/internal/stage"
 )
@@ -46,10 +47,10 @@ func leavesItsAim(g Gomega, trial *stage.Trial, history stage.History) {
 	switch trial.Aim {
 	case stage.SameEffects:
 		g.Expect(got.Effects).To(Equal(want.Effects), "%s left %s, where %d %s due%s",
-			trial.Label, count(got.Effects, "effect"), want.Effects, isOrAre(want.Effects), lost)
+			trial.Label, reports.Counted(got.Effects, "effect"), want.Effects, isOrAre(want.Effects), lost)
 	case stage.NoMoreEffects:
 		g.Expect(got.Effects).To(BeNumerically("<=", want.Effects), "%s left %s, where at most %d %s due",
-			trial.Label, count(got.Effects, "effect"), want.Effects, isOrAre(want.Effects))
+			trial.Label, reports.Counted(got.Effects, "effect"), want.Effects, isOrAre(want.Effects))
 	case stage.SameState:
 		g.Expect(got.State).To(Equal(want.State), "%s left the state %q, where %s leaves %q%s",
 			trial.Label, got.State, trial.Like[0].Label, want.State, lost)
@@ -128,13 +129,9 @@ func tally(history stage.History) string {
 func effectsOfOne(history stage.History) string {
 	first := history.Trials[0]
 	if len(history.Trials) == 1 {
-		return fmt.Sprintf("%s left %s", count(len(first.Exchanges), "attempt"), count(first.Reading.Effects, "effect"))
+		return fmt.Sprintf("%s left %s", reports.Counted(len(first.Exchanges), "attempt"), reports.Counted(first.Reading.Effects, "effect"))
 	}
 	return fmt.Sprintf("%d trials each left what single deliveries leave", len(history.Trials))
-}
-
-func count(n int, noun string) string {
-	return fmt.Sprintf("%d %s%s", n, noun, when(n != 1, "s"))
 }
 
 func isOrAre(n int) string {

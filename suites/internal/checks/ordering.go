@@ -36,7 +36,7 @@ func unlessStatesDiffer(history stage.History) string {
 
 func endsInTrueState(what string) func(stage.History) string {
 	return func(history stage.History) string {
-		return fmt.Sprintf("%s ended in %q", count(len(history.Trials), what), history.Lifecycle.TrueOrder.Reading.State)
+		return fmt.Sprintf("%s ended in %q", reports.Counted(len(history.Trials), what), history.Lifecycle.TrueOrder.Reading.State)
 	}
 }
 

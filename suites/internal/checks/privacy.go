@@ -49,7 +49,7 @@ var logs = Check{
 		if len(s.Contract.Probes.Personal) == 0 {
 			sought = "secret or signature; the contract names no personal field to look for"
 		}
-		s.Summarise("%s held no %s", count(bytes.Count(log.Fresh, []byte("\n")), "line"), sought)
+		s.Summarise("%s held no %s", reports.Counted(bytes.Count(log.Fresh, []byte("\n")), "line"), sought)
 	},
 	Judge:  nothingFound,
 	Advice: "Log the event's id, its type and the outcome. Leave out headers, bodies, expected digests and configuration.",

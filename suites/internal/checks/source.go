@@ -34,7 +34,7 @@ var safeCompare = Check{
 			found = append(found, finding.String())
 		}
 		if len(report.Findings) > len(found) {
-			found = append(found, count(len(report.Findings), "finding")+" in all")
+			found = append(found, reports.Counted(len(report.Findings), "finding")+" in all")
 		}
 		s.Record("the source", strings.Join(found, "; "))
 		s.Summarise("%s", report.Summary())
